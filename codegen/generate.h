@@ -1,0 +1,25 @@
+// From finished IR to text.
+#pragma once
+
+#include <string>
+
+#include "compiler/ir/module.h"
+
+namespace fal {
+
+struct GeneratedProgram {
+  /// C++17 with a `main`. It includes "runtime/runtime.h" and `kernelsInclude`, and links the runtime.
+  std::string host;
+  /// OpenCL C. The runtime supplies the skeletons that it includes.
+  std::string kernels;
+};
+
+/// The file that the host code includes to get the kernels' text: one or more string literals.
+inline constexpr const char* kernelsInclude = "kernels.inc";
+
+GeneratedProgram generate(const ir::Module& module, const Sources& sources);
+
+/// `text` as a C string literal, one for each of its lines.
+std::string stringLiteral(std::string_view text);
+
+}  // namespace fal

@@ -1,0 +1,57 @@
+// A whole program in IR.
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "compiler/ir/stmt.h"
+
+namespace fal::ir {
+
+/// `main`, or a recursive function. Every other call is inlined.
+struct Function {
+  std::string name;
+  SourceRange range;
+  Type result;
+  std::vector<Var*> parameters;
+  Block body;
+};
+
+/// A parameter of a typed `main`: a positional file (Graph, File) or an option.
+struct Parameter {
+  Var* var = nullptr;
+  std::string help;
+  /// Null if it is required. It may use earlier parameters.
+  Expr fallback;
+  /// The default as the user wrote it, for `--help`.
+  std::string fallbackText;
+  /// The graph whose ids name a Point.
+  Var* graph = nullptr;
+};
+
+struct Module {
+  /// The program's file name without folder and extension.
+  std::string name;
+  /// Each after the structs that it holds.
+  std::deque<StructType> structs;
+  /// Owns every variable. Those with Storage::Global need no Declare; a graph precedes its properties.
+  std::deque<Var> vars;
+  /// `main` comes first. It gives an Int, has no `parameters`, and begins by initialising the globals.
+  std::deque<Function> functions;
+
+  bool typedMain = false;
+  std::string help;
+  /// In scope throughout `main`.
+  std::vector<Parameter> parameters;
+
+  /// What runs on the devices; made by outline-regions.
+  std::vector<std::shared_ptr<Region>> regions;
+
+  Var* newVar(std::string varName, const Type& type, SourceRange range = {}) {
+    return &vars.emplace_back(Var{std::move(varName), type, range, Storage::Local});
+  }
+};
+
+}  // namespace fal::ir

@@ -1,0 +1,53 @@
+#include "runtime/base/memory.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdint>
+#include <string>
+
+#include "runtime/base/error.h"
+
+namespace fal::rt {
+namespace {
+
+constexpr size_t hugePage = size_t{2} << 20;
+
+size_t roundUp(size_t bytes, size_t unit) { return (bytes + unit - 1) / unit * unit; }
+
+size_t pagesFor(size_t bytes) {
+  return roundUp(bytes + Memory::slack, static_cast<size_t>(sysconf(_SC_PAGESIZE)));
+}
+
+}  // namespace
+
+Memory::Memory(size_t bytes) : size_(bytes), mapped_(pagesFor(bytes)) {
+  const size_t spare = bytes >= hugePage ? hugePage : 0;
+  void* start = bytes > SIZE_MAX / 2 ? MAP_FAILED
+                                     : mmap(nullptr, mapped_ + spare, PROT_READ | PROT_WRITE,
+                                            MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) throw Error("out of memory: cannot allocate " + std::to_string(bytes) + " bytes");
+  data_ = start;
+  if (spare == 0) return;
+
+  const auto address = reinterpret_cast<uintptr_t>(start);
+  const size_t skipped = roundUp(address, hugePage) - address;
+  data_ = static_cast<char*>(start) + skipped;
+  if (skipped > 0) munmap(start, skipped);
+  munmap(static_cast<char*>(data_) + mapped_, spare - skipped);
+  madvise(data_, mapped_, MADV_HUGEPAGE);
+}
+
+Memory::~Memory() {
+  if (data_ != nullptr) munmap(data_, mapped_);
+}
+
+void Memory::shrink(size_t bytes) {
+  if (bytes >= size_) return;
+  const size_t kept = pagesFor(bytes);
+  if (kept < mapped_) munmap(static_cast<char*>(data_) + kept, mapped_ - kept);
+  mapped_ = kept;
+  size_ = bytes;
+}
+
+}  // namespace fal::rt

@@ -1,0 +1,24 @@
+// The figures of `--stats`.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace fal::rt {
+
+struct Stats {
+  double loadSeconds = 0;
+  double buildSeconds = 0;
+  double prepareSeconds = 0;
+  double outputSeconds = 0;
+  std::vector<double> runSeconds;
+  // Counts for the last repeat.
+  int64_t rounds = 0;
+  int64_t launches = 0;
+  int64_t bytesSent = 0;
+  int64_t peakDeviceBytes = 0;
+  int partitions = 1;
+  int devices = 0;
+};
+
+}  // namespace fal::rt

@@ -1,0 +1,35 @@
+// A graph's points and edges on the host, in index order.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "runtime/base/memory.h"
+#include "runtime/base/scalar_type.h"
+#include "runtime/graph/ids.h"
+
+namespace fal::rt {
+
+/// The neighbours of point `p` are `ends[offsets[p]]` up to `ends[offsets[p + 1]]`, in ascending order.
+struct Adjacency {
+  HostArray<int64_t> offsets;
+  HostArray<int32_t> ends;
+  /// One value of the graph's weight type for each of `ends`; empty if that type is None.
+  Memory weights;
+};
+
+/// An edge's index is its place in `out`. An undirected graph holds each edge in both directions with equal
+/// weights, a loop once, and parallel edges in the same order at both ends.
+struct Topology {
+  int32_t points = 0;
+  bool undirected = false;
+  /// Known to have no loops and no parallel edges.
+  bool simple = false;
+  ScalarType weightType = ScalarType::None;
+  std::shared_ptr<const Ids> ids;
+  Adjacency out;
+
+  int64_t edges() const { return static_cast<int64_t>(out.ends.size()); }
+};
+
+}  // namespace fal::rt

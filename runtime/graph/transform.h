@@ -1,0 +1,24 @@
+// Graphs and arrays derived from a graph. Each keeps the points and their ids.
+#pragma once
+
+#include "runtime/graph/topology.h"
+
+namespace fal::rt {
+
+/// The in-edges, with weights if the graph has them. Parallel edges keep their order.
+Adjacency transposed(const Topology& graph);
+/// The edge at each place of `transposed(graph)`. On an undirected graph that is each edge's twin.
+HostArray<int64_t> inEdgeIndices(const Topology& graph);
+/// The source of each edge.
+HostArray<int32_t> edgeSources(const Topology& graph);
+
+/// Gives each edge a reverse of equal weight if it has none.
+Topology madeUndirected(const Topology& graph);
+/// Drops loops and keeps the lightest of parallel edges.
+Topology madeSimple(const Topology& graph);
+/// Sums parallel edges. Throws Error if an integer sum overflows.
+Topology withMergedEdges(const Topology& graph);
+/// The directed graph of the edges for which `keep` is true.
+Topology subgraphOf(const Topology& graph, const bool* keep);
+
+}  // namespace fal::rt

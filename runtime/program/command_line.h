@@ -1,0 +1,64 @@
+// The command line of a generated program.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "runtime/base/scalar_type.h"
+
+namespace fal::rt {
+
+/// A parameter of a typed `main`.
+struct Parameter {
+  enum class Kind { File, Scalar, Text };
+
+  const char* name;
+  Kind kind;
+  /// Of a Scalar. A Bool is a switch, and a Point stays text until its graph is read.
+  ScalarType type;
+  const char* help;
+  /// The default as `--help` shows it; null if the parameter is required.
+  const char* fallback;
+};
+
+struct Interface {
+  const char* name;
+  const char* help;
+  bool typedMain;
+  std::vector<Parameter> parameters;
+};
+
+/// The options that every generated program has.
+struct RunOptions {
+  std::string device;
+  /// 0 for the cores that the process may use.
+  int threads = 0;
+  int partitions = 1;
+  bool shuffleSlots = false;
+  bool undirected = false;
+  bool simple = false;
+  std::string format;
+  std::string columns;
+  std::string output;
+  std::string stats;
+  int repeat = 1;
+};
+
+/// Bools and signed integers are int64_t, unsigned ones uint64_t; each is in its parameter's range.
+using Argument = std::variant<std::monostate, int64_t, uint64_t, double, std::string>;
+
+struct CommandLine {
+  RunOptions options;
+  /// One for each parameter of a typed `main`; monostate where it was left out.
+  std::vector<Argument> arguments;
+  /// `argv` for a classic `main`, less the options above.
+  std::vector<std::string> words;
+};
+
+/// Gives nothing if it printed the help. Throws Error for a bad command line.
+std::optional<CommandLine> parseCommandLine(const Interface& interface, int argc, char** argv);
+
+}  // namespace fal::rt
