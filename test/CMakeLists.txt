@@ -1,0 +1,17 @@
+find_package(Catch2 2 QUIET)
+if(NOT Catch2_FOUND)
+  message(STATUS "Catch2 2 not found: the unit tests are left out")
+  return()
+endif()
+
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*_test.cpp)
+add_executable(unit_tests unit/main.cpp ${unit_sources})
+# Catch2's macros take far longer to optimise than the tests take to run.
+target_compile_options(unit_tests PRIVATE -O0)
+target_link_libraries(unit_tests PRIVATE Catch2::Catch2 fmt::fmt)
+foreach(library fal_codegen fal_passes fal_front_end fal_source fal_ir)
+  target_link_libraries(unit_tests PRIVATE $<TARGET_NAME_IF_EXISTS:${library}>)
+endforeach()
+target_link_libraries(unit_tests PRIVATE $<IF:$<TARGET_EXISTS:fal_runtime>,fal_runtime,fal_graph>)
+
+add_test(NAME unit_tests COMMAND unit_tests)
