@@ -1,3 +1,15 @@
+include(${PROJECT_SOURCE_DIR}/cmake/LlvmSupport.cmake)
+
+file(GLOB source_sources CONFIGURE_DEPENDS source/*.cpp)
+add_library(fal_source STATIC ${source_sources})
+target_link_libraries(fal_source PUBLIC fal_llvm_support fmt::fmt)
+
 file(GLOB ir_sources CONFIGURE_DEPENDS ir/*.cpp)
 add_library(fal_ir STATIC ${ir_sources})
-target_link_libraries(fal_ir PUBLIC fmt::fmt)
+target_link_libraries(fal_ir PUBLIC fal_source)
+
+file(GLOB pass_sources CONFIGURE_DEPENDS *.cpp analysis/*.cpp passes/*.cpp)
+if(pass_sources)
+  add_library(fal_passes STATIC ${pass_sources})
+  target_link_libraries(fal_passes PUBLIC fal_ir)
+endif()
