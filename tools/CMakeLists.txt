@@ -1,0 +1,2 @@
+add_subdirectory(falc)
+add_subdirectory(graph_generator)

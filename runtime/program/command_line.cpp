@@ -1,0 +1,225 @@
+#include "runtime/program/command_line.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <iostream>
+#include <limits>
+#include <set>
+#include <type_traits>
+
+#include "runtime/base/error.h"
+
+namespace fal::rt {
+namespace {
+
+/// Reads all of `text` as a T. As in Fal, `inf` is an integer type's largest value.
+template <class T>
+std::optional<T> readNumber(std::string_view text) {
+  if (text.size() > 1 && text[0] == '+' && text[1] != '-') text.remove_prefix(1);
+  if constexpr (std::is_integral_v<T>) {
+    if (text == "inf" || text == "INF") return std::numeric_limits<T>::max();
+    if (std::is_signed_v<T> && (text == "-inf" || text == "-INF")) return -std::numeric_limits<T>::max();
+  }
+  T value{};
+  const char* end = text.data() + text.size();
+  const std::from_chars_result result = std::from_chars(text.data(), end, value);
+  if (result.ec != std::errc() || result.ptr != end || std::isnan(value)) return std::nullopt;
+  return value;
+}
+
+template <class T>
+T number(const std::string& option, const std::string& text, T least = std::numeric_limits<T>::lowest(),
+         T most = std::numeric_limits<T>::max()) {
+  const std::optional<T> value = readNumber<T>(text);
+  std::string wanted;
+  if constexpr (std::is_integral_v<T>) {
+    if (value && *value >= least && *value <= most) return *value;
+    wanted = "a whole number from " + std::to_string(least) + " to " + std::to_string(most);
+  } else {
+    if (value) return *value;
+    wanted = std::is_same_v<T, float> ? "a number that fits a float" : "a number that fits a double";
+  }
+  throw Error(option + " takes " + wanted + ", not '" + text + "'");
+}
+
+bool isNumber(const Parameter& parameter) {
+  return parameter.kind == Parameter::Kind::Scalar && parameter.type != ScalarType::Point;
+}
+
+Argument toArgument(const Parameter& parameter, const std::string& option, const std::string& text) {
+  if (!isNumber(parameter)) return text;
+  return withType(parameter.type, [&](auto zero) -> Argument {
+    // A Bool is a switch, and never comes here.
+    using T = std::conditional_t<std::is_same_v<decltype(zero), bool>, int, decltype(zero)>;
+    using Wide = std::conditional_t<std::is_floating_point_v<T>, double,
+                                    std::conditional_t<std::is_signed_v<T>, int64_t, uint64_t>>;
+    return static_cast<Wide>(number<T>(option, text));
+  });
+}
+
+const char* valueName(const Parameter& parameter) {
+  if (parameter.kind == Parameter::Kind::File) return "FILE";
+  if (parameter.kind == Parameter::Kind::Text) return "TEXT";
+  if (parameter.type == ScalarType::Point) return "ID";
+  return parameter.type == ScalarType::Float || parameter.type == ScalarType::Double ? "NUMBER" : "INT";
+}
+
+/// `max_depth` is `--max-depth`. Leading underscores stay, since a third dash is no option.
+std::string optionName(const Parameter& parameter) {
+  std::string name = parameter.name;
+  std::replace(name.begin() + std::min(name.find_first_not_of('_'), name.size()), name.end(), '_', '-');
+  return "--" + name;
+}
+
+std::string positionalName(const Parameter& parameter) {
+  std::string name = parameter.name;
+  for (char& c : name) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  return name;
+}
+
+const char* orEmpty(const char* text) { return text ? text : ""; }
+
+class Parser {
+ public:
+  explicit Parser(const Interface& interface)
+      : typedMain_(interface.typedMain), app_(orEmpty(interface.help), interface.name) {
+    for (const Parameter& parameter : interface.parameters)
+      if (parameter.kind != Parameter::Kind::File) ownNames_.insert(optionName(parameter));
+    app_.set_help_flag();
+    app_.get_formatter()->column_width(34);
+    app_.option_defaults()->take_last();
+
+    result_.arguments.resize(interface.parameters.size());
+    for (size_t i = 0; i < interface.parameters.size(); ++i)
+      addParameter(interface.parameters[i], result_.arguments[i]);
+    addSharedOptions();
+  }
+
+  std::optional<CommandLine> parse(int argc, char** argv) {
+    std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
+    if (!typedMain_) {
+      result_.words = {argc > 0 ? argv[0] : app_.get_name()};
+      words = takeSharedOptions(words);
+    }
+    std::reverse(words.begin(), words.end());  // CLI11 takes them from the back.
+    try {
+      app_.parse(words);
+    } catch (const CLI::CallForHelp&) {
+      std::cout << app_.help() << std::flush;
+      return std::nullopt;
+    } catch (const CLI::ParseError& error) {
+      throw Error(describe(error) + "; --help lists the arguments");
+    }
+    if (!typedMain_ && result_.options.repeat != 1)
+      throw Error("--repeat needs a typed main, whose inputs can be restored between runs");
+    return result_;
+  }
+
+ private:
+  bool isFree(const std::string& name) const { return ownNames_.count(name) == 0; }
+
+  /// A misspelt option also leaves a required one missing; the spelling is what to report.
+  std::string describe(const CLI::ParseError& error) const {
+    for (const std::string& word : app_.remaining())
+      if (word != "--") return "unexpected argument '" + word + "'";
+    return error.what();
+  }
+
+  void addParameter(const Parameter& parameter, Argument& argument) {
+    if (isNumber(parameter) && parameter.type == ScalarType::Bool) return addSwitch(parameter, argument);
+    const std::string name =
+        parameter.kind == Parameter::Kind::File ? positionalName(parameter) : optionName(parameter);
+    CLI::Option* option = app_.add_option_function<std::string>(
+        name, [&, name](const std::string& text) { argument = toArgument(parameter, name, text); },
+        orEmpty(parameter.help));
+    option->type_name(valueName(parameter));
+    if (parameter.fallback)
+      option->default_str(parameter.fallback);
+    else
+      option->required();
+  }
+
+  void addSwitch(const Parameter& parameter, Argument& argument) {
+    std::string names = optionName(parameter);
+    const std::string negation = "--no-" + names.substr(2);
+    if (isFree(negation)) names += ",!" + negation;
+    std::string help = orEmpty(parameter.help);
+    if (parameter.fallback)
+      help += (help.empty() ? "(default: " : " (default: ") + std::string(parameter.fallback) + ")";
+    else
+      argument = int64_t{0};
+    app_.add_flag_function(
+            names, [&](int64_t votes) { argument = int64_t{votes > 0}; }, help)
+        ->take_last();
+  }
+
+  void addSharedOptions() {
+    app_.option_defaults()->group("Options of every Fal program");
+    RunOptions& options = result_.options;
+    addText("--device", "WHICH", options.device,
+            "cpu, gpu, fpga, all, or numbers from 'falc devices', as in 0,2");
+    addCount("--threads", options.threads, 4096, "cores for a CPU device and for loading");
+    addFlag("--undirected", options.undirected, "read the edges as undirected");
+    addFlag("--simple", options.simple, "drop loops and parallel edges");
+    addText("--format", "NAME", options.format,
+            "the graph's format, where its name and content leave it open");
+    addText("--columns", "SRC,DST[,WEIGHT]", options.columns,
+            "a table's columns, by name or by number from 1");
+    addText("--output", "FILE", options.output, "write the results here; the extension chooses the format");
+    addCount("--repeat", options.repeat, 1000000, "run main N times, and write the results once");
+    addText("--stats", "FILE", options.stats, "write times and counts as JSON");
+    const char* help = !isFree("--help") ? "-h" : typedMain_ ? "-h,--help" : "--help";
+    app_.set_help_flag(help, "print this text");
+
+    app_.option_defaults()->group("Options for testing");
+    addCount("--partitions", options.partitions, 4096, "split the graph into N partitions");
+    addFlag("--shuffle-slots", options.shuffleSlots, "keep the points in a random order");
+  }
+
+  void addText(const std::string& name, const char* value, std::string& target, const char* help) {
+    if (isFree(name)) app_.add_option(name, target, help)->type_name(value);
+  }
+
+  void addCount(const std::string& name, int& target, int most, const char* help) {
+    const auto store = [&target, name, most](const std::string& text) {
+      target = number(name, text, 1, most);
+    };
+    if (isFree(name)) app_.add_option_function<std::string>(name, store, help)->type_name("N");
+  }
+
+  void addFlag(const std::string& name, bool& target, const char* help) {
+    if (isFree(name)) app_.add_flag(name, target, help);
+  }
+
+  /// Gives the shared options with their values, and leaves every other word to a classic `main`.
+  std::vector<std::string> takeSharedOptions(const std::vector<std::string>& words) {
+    std::vector<std::string> shared;
+    auto word = words.begin();
+    for (; word != words.end() && *word != "--"; ++word) {
+      const std::string name = word->substr(0, word->find('='));
+      const CLI::Option* option = name.rfind("--", 0) == 0 ? app_.get_option_no_throw(name) : nullptr;
+      (option ? shared : result_.words).push_back(*word);
+      const bool valueFollows = option && option->get_items_expected_min() > 0 && name == *word;
+      if (valueFollows && word + 1 != words.end()) shared.push_back(*++word);
+    }
+    result_.words.insert(result_.words.end(), word, words.end());
+    return shared;
+  }
+
+  bool typedMain_;
+  CLI::App app_;
+  /// The options that the program's parameters claim, which win over the shared ones.
+  std::set<std::string> ownNames_;
+  CommandLine result_;
+};
+
+}  // namespace
+
+std::optional<CommandLine> parseCommandLine(const Interface& interface, int argc, char** argv) {
+  return Parser(interface).parse(argc, argv);
+}
+
+}  // namespace fal::rt

@@ -1,0 +1,76 @@
+#include "tools/falc/cache.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/SHA256.h>
+
+#include <chrono>
+#include <cstdlib>
+
+#include "tools/falc/failure.h"
+#include "tools/falc/files.h"
+#include "tools/falc/host_compiler.h"
+
+namespace fal {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+constexpr std::chrono::hours keptFor(30 * 24);
+
+fs::path cacheFolder() {
+  const char* chosen = std::getenv("FALC_CACHE");
+  if (chosen && *chosen) return fs::absolute(chosen) / "programs";
+  llvm::SmallString<128> userCache;
+  if (!llvm::sys::path::cache_directory(userCache)) throw Failure("there is no home folder");
+  return fs::absolute(userCache.c_str()) / "falc/programs";
+}
+
+fs::path makeCacheFolder() {
+  try {
+    fs::path folder = cacheFolder();
+    makeFolder(folder);
+    return folder;
+  } catch (const Failure& failure) {
+    throw Failure(std::string(failure.what()) + "; set FALC_CACHE to a folder for falc's cache");
+  }
+}
+
+constexpr const char* extension = ".falc";
+
+/// The name is there for whoever looks at the list of processes.
+std::string entryName(const Project& project, const Installation& installation) {
+  const GeneratedProgram& code = project.code;
+  const std::string content = fmt::format("{} {} {}{}{}", code.host.size(), code.kernels.size(), code.host,
+                                          code.kernels, toolchainIdentity(installation));
+  const std::string digest = llvm::toHex(llvm::SHA256::hash(llvm::arrayRefFromStringRef(content)), true);
+  return project.name.substr(0, 64) + "-" + digest.substr(0, 32) + extension;
+}
+
+/// Another process may be removing the same entries, so failures are no concern.
+void removeUnused(const fs::path& folder) {
+  const auto limit = fs::file_time_type::clock::now() - keptFor;
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(folder, ignored))
+    if (entry.path().extension() == extension && entry.last_write_time(ignored) < limit)
+      fs::remove(entry.path(), ignored);
+}
+
+}  // namespace
+
+fs::path cachedExecutable(const Project& project, const Installation& installation) {
+  const fs::path folder = makeCacheFolder();
+  fs::path executable = folder / entryName(project, installation);
+  // Marks the entry as used. A cache that cannot be written still serves what it has.
+  std::error_code ignored;
+  fs::last_write_time(executable, fs::file_time_type::clock::now(), ignored);
+  if (!fs::exists(executable)) {
+    removeUnused(folder);
+    buildExecutable(project, installation, executable);
+  }
+  return executable;
+}
+
+}  // namespace fal

@@ -1,0 +1,21 @@
+// Where the other parts of falc are.
+#pragma once
+
+#include <filesystem>
+
+namespace fal {
+
+struct Installation {
+  std::filesystem::path stdlib;
+  /// Holds `runtime/runtime.h`.
+  std::filesystem::path includeFolder;
+  std::filesystem::path runtimeLibrary;
+  /// A header that includes the runtime's, with its precompiled form beside it. It need not exist.
+  std::filesystem::path prelude;
+  std::filesystem::path deviceLister;
+};
+
+/// Looks beside this executable if it is installed, and otherwise in the trees that it was built from and in.
+Installation findInstallation(const char* argv0);
+
+}  // namespace fal

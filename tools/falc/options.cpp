@@ -1,0 +1,112 @@
+#include "tools/falc/options.h"
+
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <string_view>
+#include <utility>
+
+#include "falc_configuration.h"
+#include "tools/falc/failure.h"
+
+namespace fal {
+namespace {
+
+namespace cl = llvm::cl;
+
+cl::SubCommand run("run", "Build a program, or take it from the cache, and run it");
+cl::SubCommand build("build", "Build an executable that needs neither falc nor its sources");
+cl::SubCommand emit("emit", "Write the host C++, the OpenCL C and a CMakeLists.txt");
+cl::SubCommand check("check", "Report a program's errors and warnings");
+cl::SubCommand explain("explain", "Say what each loop reads and writes, and which schedule it gets");
+cl::SubCommand devices("devices", "List the OpenCL devices, numbered as --device takes them");
+
+const std::pair<cl::SubCommand*, Command> commands[] = {
+    {&run, Command::Run},     {&build, Command::Build},     {&emit, Command::Emit},
+    {&check, Command::Check}, {&explain, Command::Explain}, {&devices, Command::Devices}};
+
+cl::OptionCategory category("Compiler options");
+
+/// A modifier that gives an option to every command that reads a program.
+struct ForPrograms {
+  void apply(cl::Option& option) const {
+    option.addCategory(category);
+    for (const auto& [subcommand, command] : commands)
+      if (command != Command::Devices) option.addSubCommand(*subcommand);
+  }
+};
+
+cl::opt<std::string> program(cl::Positional, cl::desc("PROGRAM.fal"), ForPrograms());
+// Declared for the help alone: LLVM never sees these words.
+cl::list<std::string> programArguments(cl::Positional, cl::desc("[arguments of the program]"), cl::sub(run),
+                                       cl::cat(category));
+cl::list<std::string> defines("D", cl::Prefix, cl::value_desc("NAME=value"),
+                              cl::desc("Define a macro, overriding the program's #define"), ForPrograms());
+cl::list<std::string> importFolders("I", cl::Prefix, cl::value_desc("DIR"),
+                                    cl::desc("Look for imports in DIR"), ForPrograms());
+cl::opt<bool> plain("O0", cl::ZeroOrMore, cl::desc("The plain translation, with no schedule inferred"),
+                    ForPrograms());
+cl::opt<bool> dumpIr("dump-ir", cl::ZeroOrMore, cl::desc("Print the IR on stderr after each pass"),
+                     ForPrograms());
+cl::opt<std::string> output("o", cl::value_desc("PATH"), cl::desc("The executable, or the folder, to write"),
+                            cl::sub(build), cl::sub(emit), cl::cat(category));
+
+/// Hides the options that LLVM's library registers for itself.
+void hideForeignOptions(cl::SubCommand& subcommand) {
+  for (auto& entry : cl::getRegisteredOptions(subcommand)) {
+    const bool ours = llvm::is_contained(entry.second->Categories, &category);
+    if (!ours && entry.first() != "help" && entry.first() != "version")
+      entry.second->setHiddenFlag(cl::ReallyHidden);
+  }
+}
+
+/// How many words are falc's own. LLVM would expand `@file` and drop `--` among the program's.
+int ownWords(int argc, char** argv) {
+  if (argv[1] != run.getName()) return argc;
+  for (int i = 2; i < argc; ++i) {
+    const std::string_view word = argv[i];
+    if (word == "-D" || word == "-I")
+      ++i;
+    else if (word.substr(0, 1) != "-")
+      return i + 1;
+  }
+  return argc;
+}
+
+const Command* findCommand(const char* name) {
+  for (const auto& [subcommand, command] : commands)
+    if (subcommand->getName() == name) return &command;
+  return nullptr;
+}
+
+}  // namespace
+
+Options parseOptions(int argc, char** argv) {
+  const std::string advice = "; 'falc --help' lists the commands";
+  if (argc < 2) throw Failure("no command given" + advice);
+  const std::string name = argv[1];
+  const Command* command = findCommand(argv[1]);
+  if (!command && name != "--help" && name != "-h" && name != "--version")
+    throw Failure("'" + name + "' is not a command" + advice);
+
+  hideForeignOptions(*cl::TopLevelSubCommand);
+  for (const auto& entry : commands) hideForeignOptions(*entry.first);
+  cl::SetVersionPrinter([](llvm::raw_ostream& out) { out << "falc " << configured::version << '\n'; });
+  const int own = ownWords(argc, argv);
+  cl::ParseCommandLineOptions(own, argv, "compiles Fal graph programs to OpenCL\n");
+
+  Options options;
+  options.command = *command;  // Without one, LLVM has printed the help or the version and left.
+  options.program = program;
+  options.source = {{defines.begin(), defines.end()}, {importFolders.begin(), importFolders.end()}};
+  options.optimise = !plain;
+  options.dumpIr = dumpIr;
+  options.output = output;
+  options.programArguments.assign(argv + own, argv + argc);
+  if (!devices && program.empty()) throw Failure("'falc " + name + "' needs a .fal file");
+  if (build && output.empty()) throw Failure("'falc build' needs -o and the executable to write");
+  if (emit && output.empty()) throw Failure("'falc emit' needs -o and the folder to write");
+  return options;
+}
+
+}  // namespace fal
