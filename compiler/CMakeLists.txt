@@ -1,4 +1,5 @@
 include(${PROJECT_SOURCE_DIR}/cmake/LlvmSupport.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/AntlrParser.cmake)
 
 file(GLOB source_sources CONFIGURE_DEPENDS source/*.cpp)
 add_library(fal_source STATIC ${source_sources})
@@ -7,6 +8,10 @@ target_link_libraries(fal_source PUBLIC fal_llvm_support fmt::fmt)
 file(GLOB ir_sources CONFIGURE_DEPENDS ir/*.cpp)
 add_library(fal_ir STATIC ${ir_sources})
 target_link_libraries(fal_ir PUBLIC fal_source)
+
+file(GLOB front_end_sources CONFIGURE_DEPENDS syntax/*.cpp sema/*.cpp)
+add_library(fal_front_end STATIC ${front_end_sources})
+target_link_libraries(fal_front_end PUBLIC fal_ir PRIVATE fal_grammar)
 
 file(GLOB pass_sources CONFIGURE_DEPENDS *.cpp analysis/*.cpp passes/*.cpp)
 if(pass_sources)

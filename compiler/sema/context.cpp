@@ -1,0 +1,118 @@
+#include "compiler/sema/context.h"
+
+#include <llvm/ADT/StringRef.h>
+
+namespace fal::sema {
+namespace {
+
+/// These keep the stack and the memory of this stage, and of all later ones, within bounds.
+constexpr int maxDepth = 600;
+constexpr size_t maxNodes = 400'000;
+constexpr size_t maxCallNotes = 3;
+
+void noteCalls(Diagnostic& diagnostic, const Frame* frame) {
+  for (; frame != nullptr && diagnostic.notes.size() < maxCallNotes; frame = frame->caller)
+    if (frame->call.file != 0)
+      diagnostic.note(Diag::CalledFromHere, frame->call, {frame->function->head.name.str()});
+}
+
+}  // namespace
+
+Expr Context::fail(Diag id, SourceRange range, std::vector<std::string> arguments) {
+  diagnostics.report(id, range, std::move(arguments));
+  return nullptr;
+}
+
+Expr Context::failInCall(Diag id, SourceRange range, std::vector<std::string> arguments) {
+  noteCalls(diagnostics.report(id, range, std::move(arguments)), frame);
+  return nullptr;
+}
+
+bool Context::requireHost(const std::string& what, SourceRange range) {
+  if (!setting.parallelLoop) return true;
+  diagnostics.report(Diag::HostOnly, range, {what}).note(Diag::InThisParallelLoop, *setting.parallelLoop);
+  return false;
+}
+
+Override<int> Context::descend(SourceRange range) {
+  if (depth_ < maxDepth && ++nodes_ < maxNodes) return {depth_, depth_ + 1};
+  if (depth_ < maxDepth) {
+    for (const Frame* each = frame; each != nullptr; each = each->caller)
+      if (each->call.file != 0) range = each->call;
+  }
+  fail(depth_ < maxDepth ? Diag::ProgramTooLarge : Diag::NestedTooDeeply, range);
+  throw LimitReached();
+}
+
+const Symbol* Context::lookup(std::string_view name) const {
+  for (const Frame* each : {static_cast<const Frame*>(frame), &globals}) {
+    for (auto scope = each->scopes.rbegin(); scope != each->scopes.rend(); ++scope)
+      if (const auto found = scope->find(name); found != scope->end()) return &found->second;
+  }
+  return nullptr;
+}
+
+void Context::bind(const ast::Name& name, Symbol symbol, const std::string& prefix) {
+  if (name.empty()) return;
+  symbol.range = name.range;
+  const auto [entry, isNew] = frame->scopes.back().emplace(prefix + name.str(), symbol);
+  if (isNew) return;
+  diagnostics.report(Diag::Redefinition, name.range, {entry->first})
+      .note(Diag::DeclaredHere, entry->second.range, {entry->first});
+  entry->second = {};
+}
+
+void Context::bindValue(const ast::Name& name, Expr value, bool readOnly) {
+  bind(name, {std::move(value), std::nullopt, readOnly, {}});
+}
+
+std::vector<std::string> Context::visibleNames(bool types) const {
+  std::vector<std::string> names;
+  for (const Frame* each : {static_cast<const Frame*>(frame), &globals}) {
+    for (const Names& scope : each->scopes)
+      for (const auto& [name, symbol] : scope)
+        if (symbol.type.has_value() == types) names.push_back(name);
+  }
+  return names;
+}
+
+void Context::emit(Block block) {
+  for (ir::Stmt& stmt : block) emit(std::move(stmt));
+}
+
+Expr Context::emitWithResult(ir::Stmt stmt, const std::string& name, const Type& type) {
+  if (type.kind != TypeKind::Void) stmt.var = newVar(name, type, stmt.range);
+  Expr result = stmt.var != nullptr ? ir::use(stmt.var, stmt.range) : nothing();
+  emit(std::move(stmt));
+  return result;
+}
+
+Var* Context::newVar(const std::string& name, const Type& type, SourceRange range) {
+  Var* var = module.newVar(name, type, range);
+  if (setting.inRecursion) recursionLocals.insert(var);
+  if (setting.parallelLoop) loopLocals.insert(var);
+  return var;
+}
+
+Expr Context::snapshot(const std::string& name, const Expr& value) {
+  if (value->op == Op::Constant) return value;
+  Var* var = newVar(name, value->type, value->range);
+  emit(ir::declare(var, value));
+  return ir::use(var, value->range);
+}
+
+std::string suggestion(std::string_view name, const std::vector<std::string>& candidates) {
+  const std::string wanted = llvm::StringRef(name).lower();
+  // Two letters that have changed places are a distance of two.
+  size_t bound = name.size() < 4 ? name.size() / 3 + 1 : name.size() / 4 + 2;
+  std::string nearest;
+  for (const std::string& candidate : candidates) {
+    const size_t distance = llvm::StringRef(wanted).edit_distance(llvm::StringRef(candidate).lower());
+    if (distance >= bound || candidate == name) continue;
+    bound = distance;
+    nearest = candidate;
+  }
+  return nearest.empty() ? "" : "; did you mean '" + nearest + "'?";
+}
+
+}  // namespace fal::sema

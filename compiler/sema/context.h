@@ -1,0 +1,173 @@
+// The state of checking a program and lowering it to IR: names in scope, calls being inlined, and the block
+// that receives statements.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "compiler/ir/module.h"
+#include "compiler/sema/operators.h"
+#include "compiler/sema/outline.h"
+
+namespace fal::sema {
+
+using ir::Block;
+using ir::Expr;
+using ir::Op;
+using ir::Type;
+using ir::TypeKind;
+using ir::Var;
+
+/// What a name stands for: a value or a type; neither if its declaration was wrong.
+struct Symbol {
+  Expr value;
+  std::optional<Type> type;
+  bool readOnly = false;
+  SourceRange range;
+};
+
+/// A struct's name is kept as `struct name`.
+using Names = std::map<std::string, Symbol, std::less<>>;
+
+/// A loop or a switch that encloses the statement being lowered.
+struct JumpTarget {
+  /// Of a switch.
+  Var* label = nullptr;
+  bool parallel = false;
+};
+
+/// A call whose function is being lowered.
+struct Frame {
+  /// Null among the globals.
+  const ast::Function* function = nullptr;
+  Frame* caller = nullptr;
+  SourceRange call;
+  /// Of the Scope that `return` leaves; null in `main` and in a recursive function.
+  Var* label = nullptr;
+  /// What an inlined call gives, if anything.
+  Var* result = nullptr;
+  /// Nothing if it is wrong.
+  std::optional<Type> resultType;
+  std::vector<Names> scopes = {{}};
+  std::vector<JumpTarget> targets;
+};
+
+/// Where the statements being lowered will run.
+struct Setting {
+  /// The enclosing parallel loop, if there is one.
+  std::optional<SourceRange> parallelLoop;
+  bool inForeach = false;
+  bool inRecursion = false;
+  /// The point or edge that `g.points` or `g.edges` means in a `ReduxSum=`.
+  Var* reduced = nullptr;
+};
+
+/// Gives a variable another value until the end of the block.
+template <typename T>
+class Override {
+ public:
+  Override(T& variable, T value) : variable_(variable), saved_(std::exchange(variable, std::move(value))) {}
+  ~Override() { variable_ = std::move(saved_); }
+  Override(const Override&) = delete;
+  Override& operator=(const Override&) = delete;
+
+ private:
+  T& variable_;
+  T saved_;
+};
+
+/// Thrown when a limit on the program's size has been reported.
+struct LimitReached {};
+
+class Context {
+ public:
+  Context(const Sources& allSources, const Outline& programOutline, ir::Module& target, Diagnostics& sink)
+      : sources(allSources), outline(programOutline), module(target), diagnostics(sink) {}
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+
+  // Mistakes
+
+  /// Reports, and gives the invalid expression, on which nothing else reports.
+  Expr fail(Diag id, SourceRange range, std::vector<std::string> arguments = {});
+  /// For a mistake that may lie with the caller: adds notes on the calls that led here.
+  Expr failInCall(Diag id, SourceRange range, std::vector<std::string> arguments = {});
+  /// Reports `what` if this is a parallel loop.
+  bool requireHost(const std::string& what, SourceRange range);
+  /// Counts a node against the limits, and a level of nesting for as long as the result lives.
+  Override<int> descend(SourceRange range);
+
+  // Names
+
+  const Symbol* lookup(std::string_view name) const;
+  /// Into the innermost scope. A name that is there already is reported.
+  void bind(const ast::Name& name, Symbol symbol, const std::string& prefix = "");
+  void bindValue(const ast::Name& name, Expr value, bool readOnly = false);
+  std::vector<std::string> visibleNames(bool types) const;
+
+  template <typename Action>
+  void scoped(Action action) {
+    frame->scopes.emplace_back();
+    action();
+    frame->scopes.pop_back();
+  }
+
+  // Statements
+
+  void emit(ir::Stmt stmt) { out_->push_back(std::move(stmt)); }
+  void emit(Block block);
+  /// Emits an Action, an Update or a Call that declares its result, unless `type` is Void.
+  Expr emitWithResult(ir::Stmt stmt, const std::string& name, const Type& type);
+  /// What `action` emits.
+  template <typename Action>
+  Block collect(Action action) {
+    Block block;
+    const Override<Block*> redirect(out_, &block);
+    action();
+    return block;
+  }
+
+  Var* newVar(const std::string& name, const Type& type, SourceRange range);
+  /// Declares a variable that holds what `value` is now. A constant needs none.
+  Expr snapshot(const std::string& name, const Expr& value);
+
+  const Sources& sources;
+  const Outline& outline;
+  ir::Module& module;
+  Diagnostics& diagnostics;
+
+  Frame globals;
+  Frame* frame = &globals;
+  Setting setting;
+  /// Set while functions that nobody calls are checked: the graph of all that has no other.
+  Var* standIn = nullptr;
+
+  /// The variables of recursive functions, and those of parallel loops.
+  std::set<const Var*> recursionLocals;
+  std::set<const Var*> loopLocals;
+  std::set<const ast::Function*> called;
+  /// By the function and the objects that are built into the instance.
+  std::map<std::vector<const void*>, ir::Function*> instances;
+  /// By definition, so that every inlined copy of one gives the same type.
+  std::map<const ast::Type*, std::optional<Type>> structs;
+
+  /// Falcon's properties, by their graph.
+  std::map<const Var*, std::vector<Var*>> attached;
+  /// The graph whose points a copy or a subgraph shares.
+  std::map<const Var*, Var*> origins;
+  std::set<const Var*> subgraphs;
+
+ private:
+  Block* out_ = nullptr;
+  int depth_ = 0;
+  size_t nodes_ = 0;
+};
+
+/// "; did you mean 'x'?" for the nearest of `candidates`, or nothing if none is near.
+std::string suggestion(std::string_view name, const std::vector<std::string>& candidates);
+
+}  // namespace fal::sema

@@ -1,0 +1,84 @@
+#include "compiler/sema/outline.h"
+
+#include "compiler/sema/builtins.h"
+
+namespace fal::sema {
+namespace {
+
+using ast::ExprKind;
+using Functions = std::set<const ast::Function*>;
+using CallGraph = std::map<const ast::Function*, Functions>;
+
+bool stores(const ast::Expr& expr) { return expr.kind >= ExprKind::Assign && expr.kind <= ExprKind::Redux; }
+
+const ast::Function* calleeOf(const ast::Expr& expr, const Outline& outline) {
+  if (expr.kind != ExprKind::Call || expr.operands[0]->kind != ExprKind::Name) return nullptr;
+  const auto found = outline.functions.find(expr.operands[0]->name.text);
+  return found != outline.functions.end() ? found->second : nullptr;
+}
+
+void record(const ast::Expr& expr, Outline& outline) {
+  if (stores(expr) && expr.operands[0]->kind == ExprKind::Index)
+    outline.storedArrays.insert(expr.operands[0]->operands[0]->name.text);
+  if (expr.kind == ExprKind::Call && expr.operands.size() == 3 && additionKind(expr.operands[0]->name.text))
+    outline.additions.emplace(expr.operands[1]->name.text, &expr);
+}
+
+bool reachesItself(const ast::Function* function, CallGraph& calls) {
+  Functions seen;
+  std::vector<const ast::Function*> pending = {function};
+  while (!pending.empty()) {
+    const Functions& callees = calls[pending.back()];
+    pending.pop_back();
+    for (const ast::Function* callee : callees)
+      if (seen.insert(callee).second) pending.push_back(callee);
+  }
+  return seen.count(function) != 0;
+}
+
+bool isFormula(const ast::Function& function, const Outline& outline) {
+  const std::vector<const ast::Stmt*>& body = function.body->children;
+  bool pure = body.size() == 1 && body[0]->kind == ast::StmtKind::Return && body[0]->value != nullptr;
+  if (!pure) return false;
+  ast::walk(body[0], [&](const ast::Expr& expr) {
+    if (const ast::Function* callee = calleeOf(expr, outline)) {
+      pure &= outline.formulas.count(callee) != 0;
+    } else {
+      pure &= expr.kind == ExprKind::Call ? isPureBuiltin(expr.operands[0]->name.text) : !stores(expr);
+    }
+  });
+  return pure;
+}
+
+}  // namespace
+
+Outline outlineOf(const ast::Program& program, Diagnostics& diagnostics) {
+  Outline outline;
+  for (const ast::Function& function : program.functions) {
+    const ast::Name& name = function.head.name;
+    const auto [first, isNew] = outline.functions.emplace(name.text, &function);
+    if (!isNew) {
+      diagnostics.report(Diag::Redefinition, name.range, {name.str()})
+          .note(Diag::DeclaredHere, first->second->head.name.range, {name.str()});
+    }
+  }
+
+  CallGraph calls;
+  for (const ast::Function& function : program.functions) {
+    ast::walk(function.body, [&](const ast::Expr& expr) {
+      record(expr, outline);
+      if (const ast::Function* callee = calleeOf(expr, outline)) calls[&function].insert(callee);
+    });
+  }
+  for (const ast::Function& function : program.functions)
+    if (reachesItself(&function, calls)) outline.recursive.insert(&function);
+
+  for (bool grew = true; grew;) {
+    grew = false;
+    for (const ast::Function& function : program.functions)
+      if (isFormula(function, outline)) grew |= outline.formulas.insert(&function).second;
+  }
+  return outline;
+}
+
+}  // namespace fal::sema

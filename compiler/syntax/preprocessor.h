@@ -1,0 +1,15 @@
+// Directives and imports.
+#pragma once
+
+#include "compiler/syntax/ast.h"
+#include "compiler/syntax/lexer.h"
+
+namespace fal::syntax {
+
+/// The tokens of `file`, with macros expanded and each imported file in the place of its first `import`, so
+/// that macros pass both ways. `program` keeps what the tokens point into.
+Tokens preprocess(Sources& sources, unsigned file, const std::vector<std::string>& defines,
+                  const std::vector<std::string>& importFolders, ast::Program& program,
+                  Diagnostics& diagnostics);
+
+}  // namespace fal::syntax
