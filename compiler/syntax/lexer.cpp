@@ -97,6 +97,7 @@ class Classifier {
   }
 
   bool isTypeName(size_t i) const {
+    if (text(i - 2) == "foreach") return false;
     if (among(text(i - 1), {"typedef", "static", "inline"})) return true;
     if (text(i - 2) == "Graph" && text(i - 1) == "<") return true;
     if (text(i) == "FILE" && text(i + 1) == "*") return true;
