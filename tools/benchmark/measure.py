@@ -1,0 +1,83 @@
+"""Times a job on a graph beside its baseline, and the way from an edit to an answer."""
+
+import statistics
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmark.answers import Answer, require_equal
+from benchmark.graphs import Graph
+from benchmark.jobs import JOBS
+from benchmark.processes import FALC, ROOT, Cost, Program, Words, mean_cost, measure_gap, run
+
+
+@dataclass(frozen=True)
+class Cell:
+    job: str
+    shape: str
+    scale: int
+    ours: Cost
+    # GAP's, or for a job without a peer the plain translation's. None if the peer was not found.
+    baseline: Cost | None
+
+
+class Timer:
+    """Builds one job's programs, and times them on any graph."""
+
+    def __init__(self, name: str, gap_binary: Path | None, scratch: Path) -> None:
+        self._name = name
+        self._job = job = JOBS[name]
+        self._gap_binary = gap_binary
+        self._program = Program(job.program, job.compiler_options, scratch)
+        self._plain = None if job.peer else Program(job.program, ["-O0", *job.compiler_options], scratch)
+
+    def measure(self, graph: Graph, sources: int, trials: int) -> Cell:
+        """Throws BenchError for a wrong answer."""
+        job, file = self._job, graph.file(self._job.suffix)
+        ours: list[Cost] = []
+        baseline: list[Cost] = []
+        starts: list[int | None] = [*graph.sources(sources)] if job.has_source else [None]
+        for source in starts:
+            arguments: Words = [file, *job.arguments, *([] if source is None else ["--source", str(source)])]
+            if not ours:
+                for program in filter(None, (self._program, self._plain)):
+                    program.warm_up(arguments)
+            cost, values = self._program.measure(arguments, trials)
+            ours.append(cost)
+
+            if self._plain:
+                cost, wanted = self._plain.measure(arguments, 1)
+                baseline.append(cost)
+                require_equal(values, wanted, "optimised against -O0")
+            if job.peer:
+                report = None
+                if self._gap_binary:
+                    start = [] if source is None else ["-r", str(source)]
+                    tuning = job.peer.arguments(self._gap_binary, graph)
+                    cost, report = measure_gap(self._gap_binary, ["-f", file, *start, *tuning], trials)
+                    baseline.append(cost)
+                job.peer.check(Answer(graph, source, values, report))
+        return Cell(
+            self._name, graph.shape, graph.scale, mean_cost(ours), mean_cost(baseline) if baseline else None
+        )
+
+
+@dataclass(frozen=True)
+class Latency:
+    edited: float
+    unchanged: float
+
+
+def measure_latency(scratch: Path) -> Latency:
+    """Empty caches stand for an edit: no edit can leave more to compile."""
+    command: Words = [FALC, "run", ROOT / "samples/sssp.fal", ROOT / "samples/data/roads.txt", "--source", 1]
+
+    def seconds(cache: str) -> float:
+        start = time.perf_counter()
+        run(command, {"FALC_CACHE": f"{cache}/falc", "POCL_CACHE_DIR": f"{cache}/pocl"})
+        return time.perf_counter() - start
+
+    caches = [tempfile.mkdtemp(dir=scratch) for _ in range(3)]
+    edited = statistics.median(seconds(cache) for cache in caches)
+    return Latency(edited, statistics.median(seconds(cache) for cache in caches * 3))

@@ -1,0 +1,89 @@
+"""The tables, and the targets that they are held to."""
+
+from collections.abc import Iterator, Sequence
+from statistics import geometric_mean
+
+from benchmark.jobs import JOBS
+from benchmark.measure import Cell, Latency
+
+# The targets are set for these graphs. On smaller ones OpenCL's fixed time and memory dominate.
+TARGET_SHAPES = ("social", "uniform", "road")
+TARGET_SCALE = 22
+LEAST_SPEEDUP = 0.8
+MOST_MEMORY = 2.5
+MOST_EDITED_SECONDS = 3.0
+MOST_UNCHANGED_SECONDS = 0.2
+
+
+def _speedup(cell: Cell) -> float:
+    assert cell.baseline
+    return cell.baseline.seconds / cell.ours.seconds
+
+
+def _memory(cell: Cell) -> float:
+    assert cell.baseline
+    return cell.ours.peak_bytes / cell.baseline.peak_bytes
+
+
+def _row(*columns: str) -> str:
+    return f"{columns[0]:13}{columns[1]:13}" + "".join(f"{column:>10}" for column in columns[2:])
+
+
+def cell_row(cell: Cell) -> str:
+    times, peaks = [f"{cell.ours.seconds:.4f}", "-", "-"], [f"{cell.ours.peak_bytes >> 20}", "-", "-"]
+    if cell.baseline:
+        times[1:] = f"{cell.baseline.seconds:.4f}", f"{_speedup(cell):.2f}"
+        peaks[1:] = f"{cell.baseline.peak_bytes >> 20}", f"{_memory(cell):.2f}"
+    return _row(cell.job, f"{cell.shape}-{cell.scale}", *times, *peaks)
+
+
+def print_table(cells: Sequence[Cell], baseline: str) -> None:
+    if not cells:
+        return
+    print(
+        _row("job", "graph", "falc s", f"{baseline} s", "speed-up", "falc MiB", f"{baseline} MiB", "memory")
+    )
+    jobs = list(dict.fromkeys(cell.job for cell in cells))
+    groups = {job: [cell for cell in cells if cell.job == job] for job in jobs}
+    for group in groups.values():
+        print(*map(cell_row, group), sep="\n")
+    for name, group in {**groups, "all": list(cells)}.items():
+        if speedups := [_speedup(cell) for cell in group if cell.baseline]:
+            print(_row(name, "geom. mean", "", "", f"{geometric_mean(speedups):.2f}"))
+    print()
+
+
+def has_targets(cell: Cell) -> bool:
+    job = JOBS[cell.job]
+    full_size = cell.scale >= min(TARGET_SCALE, job.largest_scale)
+    return bool(job.peer and cell.baseline) and full_size and cell.shape in TARGET_SHAPES
+
+
+def missed_targets(cells: Sequence[Cell]) -> Iterator[str]:
+    by_target: dict[float, list[Cell]] = {}
+    for cell in filter(has_targets, cells):
+        if peer := JOBS[cell.job].peer:
+            by_target.setdefault(peer.target, []).append(cell)
+        if _speedup(cell) < LEAST_SPEEDUP:
+            yield f"{cell.job} on {cell.shape}: speed-up {_speedup(cell):.2f}, below {LEAST_SPEEDUP}"
+        if _memory(cell) > MOST_MEMORY:
+            yield f"{cell.job} on {cell.shape}: {_memory(cell):.2f} times GAP's memory, above {MOST_MEMORY}"
+    for target, group in by_target.items():
+        mean = geometric_mean(map(_speedup, group))
+        if mean < target:
+            jobs = ", ".join(dict.fromkeys(cell.job for cell in group))
+            yield f"{jobs}: geometric mean {mean:.2f}, below {target}"
+
+
+def report_latency(latency: Latency) -> list[str]:
+    """Prints the two times, and gives those that miss their targets."""
+    missed = []
+    for what, seconds, most in (
+        ("from an edited program to its answer", latency.edited, MOST_EDITED_SECONDS),
+        ("from an unchanged program to its answer", latency.unchanged, MOST_UNCHANGED_SECONDS),
+    ):
+        line = f"{what}: {seconds:.3f} s (target: at most {most} s)"
+        print(line)
+        if seconds > most:
+            missed.append(line)
+    return missed
