@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -16,5 +17,21 @@ class Ids {
   /// The index of the point with this id, or -1.
   virtual int32_t find(std::string_view id) const = 0;
 };
+
+/// The ids `first`, `first + 1` and so on.
+std::shared_ptr<const Ids> consecutiveIds(int64_t first, int32_t count);
+
+/// One side of a bipartite graph. Its ids are written `kind:id`.
+struct Side {
+  std::string kind;
+  std::shared_ptr<const Ids> ids;
+};
+
+/// The `leftPoints` ids of one side, then those of the other.
+std::shared_ptr<const Ids> twoSidedIds(Side left, int32_t leftPoints, Side right);
+
+/// Appends a point's id, or its index if `ids` is null.
+void appendId(const Ids* ids, int32_t index, std::string& text);
+std::string idOf(const Ids* ids, int32_t index);
 
 }  // namespace fal::rt

@@ -22,6 +22,8 @@ struct Adjacency {
 /// weights, a loop once, and parallel edges in the same order at both ends.
 struct Topology {
   int32_t points = 0;
+  /// In a bipartite file, how many points are of the first kind (rows, users); they come first. Else 0.
+  int32_t leftPoints = 0;
   bool undirected = false;
   /// Known to have no loops and no parallel edges.
   bool simple = false;

@@ -11,6 +11,10 @@ Adjacency transposed(const Topology& graph);
 HostArray<int64_t> inEdgeIndices(const Topology& graph);
 /// The source of each edge.
 HostArray<int32_t> edgeSources(const Topology& graph);
+/// The source of one edge, by binary search.
+int32_t sourceOf(const Adjacency& adjacency, int64_t edge);
+/// The number of edges, with an undirected one counted once.
+int64_t countEdgesOnce(const Topology& graph);
 
 /// Gives each edge a reverse of equal weight if it has none.
 Topology madeUndirected(const Topology& graph);

@@ -1,0 +1,205 @@
+// A radix sort in two steps that each stay in the cache: every block is ordered by bucket (a range of
+// sources), and then every bucket collects its runs from all blocks. No step needs an atomic operation.
+#include "runtime/graph/builder.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <vector>
+
+#include "runtime/graph/parallel.h"
+#include "runtime/graph/weights.h"
+
+namespace fal::rt {
+namespace {
+
+/// A block in descending order of bucket, so that the buckets that are done can be cut off its end.
+struct BucketedBlock {
+  /// The sources have become 16-bit places in their bucket.
+  EdgeBlock edges;
+  /// Bucket `b` runs from `bounds[b + 1]` up to `bounds[b]`.
+  std::vector<uint32_t> bounds;
+
+  uint16_t* places() const { return static_cast<uint16_t*>(edges.sources.memory().data()); }
+
+  void keep(size_t count, size_t weightSize) {
+    edges.sources.shrink((count + 1) / 2);
+    edges.targets.shrink(count);
+    edges.weights.shrink(count * weightSize);
+  }
+};
+
+class Grouping {
+ public:
+  Grouping(int32_t points, size_t weightSize, size_t blocks)
+      : points_(static_cast<size_t>(points)), weightSize_(weightSize), blocks_(blocks) {
+    const size_t mostBuckets = blocks > 1 ? 512 : 1;
+    while (shift_ < 16 && (points_ >> shift_) >= mostBuckets) ++shift_;
+    buckets_ = (points_ >> shift_) + 1;
+  }
+
+  void add(size_t index, EdgeBlock edges) {
+    BucketedBlock& block = blocks_[index];
+    const size_t count = edges.targets.size();
+    const std::vector<uint32_t> sources(edges.sources.begin(), edges.sources.end());
+    const std::vector<uint32_t> targets(edges.targets.begin(), edges.targets.end());
+    const WeightView weights(edges.weights, weightSize_);
+    std::vector<char> weightCopy(weights[0], weights[count]);
+    const WeightView oldWeights(weightCopy.data(), weightSize_);
+    block.edges = std::move(edges);
+
+    const unsigned shift = shift_;
+    block.bounds.resize(buckets_ + 1);
+    for (const uint32_t source : sources) ++block.bounds[source >> shift];
+    std::partial_sum(block.bounds.rbegin(), block.bounds.rend(), block.bounds.rbegin());
+    std::vector<uint32_t> next(block.bounds.begin() + 1, block.bounds.end());
+    uint16_t* places = block.places();
+    uint32_t* newTargets = block.edges.targets.data();
+    for (size_t i = 0; i < count; ++i) {
+      const uint32_t at = next[sources[i] >> shift]++;
+      places[at] = static_cast<uint16_t>(sources[i] & ((1U << shift) - 1));
+      newTargets[at] = targets[i];
+      weights.set(at, oldWeights[i]);
+    }
+    block.keep(count, weightSize_);
+  }
+
+  Adjacency collect() {
+    std::vector<size_t> starts(buckets_ + 1);
+    for (const BucketedBlock& block : blocks_) {
+      for (size_t b = 0; b <= buckets_; ++b) starts[b] += block.bounds[0] - block.bounds[b];
+    }
+    const size_t edges = starts.back();
+    Adjacency result{HostArray<int64_t>(points_ + 1), HostArray<int32_t>(edges), {}};
+    if (weightSize_ > 0) result.weights = Memory(edges * weightSize_);
+
+    // In waves, with the blocks cut back after each, so that the edges are never all held twice.
+    const size_t waveEdges = std::max(edges / 4, size_t{1} << 20);
+    for (size_t first = 0, last = 0; first < buckets_; first = last) {
+      while (last < buckets_ && starts[last] - starts[first] < waveEdges) ++last;
+      parallelFor(last - first, [&](size_t i) { collectBucket(first + i, starts[first + i], result); });
+      for (BucketedBlock& block : blocks_) block.keep(block.bounds[last], weightSize_);
+    }
+    result.offsets[points_] = static_cast<int64_t>(edges);
+    return result;
+  }
+
+ private:
+  void collectBucket(size_t bucket, size_t start, const Adjacency& result) const {
+    const size_t firstPoint = bucket << shift_;
+    std::vector<size_t> next(std::min(points_ - firstPoint, size_t{1} << shift_));
+    for (const BucketedBlock& block : blocks_) {
+      const uint16_t* places = block.places();
+      for (size_t i = block.bounds[bucket + 1]; i < block.bounds[bucket]; ++i) ++next[places[i]];
+    }
+    std::exclusive_scan(next.begin(), next.end(), next.begin(), start);
+    std::copy(next.begin(), next.end(), result.offsets.begin() + firstPoint);
+
+    int32_t* ends = result.ends.data();
+    const WeightView weights(result.weights, weightSize_);
+    for (const BucketedBlock& block : blocks_) {
+      const uint16_t* places = block.places();
+      const uint32_t* targets = block.edges.targets.data();
+      const WeightView blockWeights(block.edges.weights, weightSize_);
+      for (size_t i = block.bounds[bucket + 1], end = block.bounds[bucket]; i < end; ++i) {
+        const size_t at = next[places[i]]++;
+        ends[at] = static_cast<int32_t>(targets[i]);
+        weights.set(at, blockWeights[i]);
+      }
+    }
+  }
+
+  size_t points_;
+  size_t weightSize_;
+  unsigned shift_ = 0;
+  size_t buckets_ = 0;
+  std::vector<BucketedBlock> blocks_;
+};
+
+/// Sorts the neighbours of one point after another, stably and without a branch that depends on them.
+class NeighbourSorter {
+ public:
+  void sort(int32_t* ends, WeightView weights, size_t count) {
+    if (std::is_sorted(ends, ends + count)) return;
+    if (ends_.size() < count) {
+      ends_.resize(count);
+      weights_.resize(count * weights.size);
+    }
+    Run from{ends, weights};
+    Run to{ends_.data(), WeightView(weights_.data(), weights.size)};
+    if (count <= 64) {
+      placeByRank(from, to, count);
+      std::swap(from, to);
+    } else {
+      const auto largest = static_cast<uint32_t>(*std::max_element(ends, ends + count));
+      for (unsigned shift = 0; shift < 32 && (largest >> shift) != 0; shift += 8) {
+        placeByDigit(from, to, count, shift);
+        std::swap(from, to);
+      }
+    }
+    if (from.ends == ends) return;
+    std::copy_n(from.ends, count, ends);
+    std::copy(from.weights[0], from.weights[count], weights[0]);
+  }
+
+ private:
+  struct Run {
+    int32_t* ends;
+    WeightView weights;
+  };
+
+  static void placeByRank(Run from, Run to, size_t count) {
+    // Whole vectors are compared, with padding that is less than nothing.
+    constexpr size_t lanes = 8;
+    std::array<int32_t, 64 + lanes> padded;  // NOLINT(*-member-init): filled as far as it is read
+    std::fill_n(std::copy_n(from.ends, count, padded.begin()), lanes, INT32_MAX);
+    const size_t paddedCount = (count + lanes - 1) / lanes * lanes;
+    std::array<uint8_t, 64> ties{};
+    for (size_t i = 0; i < count; ++i) {
+      uint32_t less = 0;
+#pragma omp simd reduction(+ : less)
+      for (size_t j = 0; j < paddedCount; ++j) less += padded[j] < padded[i] ? 1 : 0;
+      const size_t at = less + ties[less]++;
+      to.ends[at] = padded[i];
+      to.weights.set(at, from.weights[i]);
+    }
+  }
+
+  static void placeByDigit(Run from, Run to, size_t count, unsigned shift) {
+    const auto digit = [&](size_t i) { return (static_cast<uint32_t>(from.ends[i]) >> shift) & 255U; };
+    std::array<size_t, 256> next{};
+    for (size_t i = 0; i < count; ++i) ++next[digit(i)];
+    std::exclusive_scan(next.begin(), next.end(), next.begin(), size_t{0});
+    for (size_t i = 0; i < count; ++i) {
+      const size_t at = next[digit(i)]++;
+      to.ends[at] = from.ends[i];
+      to.weights.set(at, from.weights[i]);
+    }
+  }
+
+  std::vector<int32_t> ends_;
+  std::vector<char> weights_;
+};
+
+}  // namespace
+
+Adjacency groupBySource(int32_t points, size_t weightSize, size_t blocks,
+                        const std::function<EdgeBlock(size_t)>& block) {
+  Grouping grouping(points, weightSize, blocks);
+  parallelFor(blocks, [&](size_t i) { grouping.add(i, block(i)); });
+  return grouping.collect();
+}
+
+void sortNeighbours(Adjacency& adjacency, size_t weightSize) {
+  const WeightView weights(adjacency.weights, weightSize);
+  parallelPoints(adjacency, [&](int32_t first, int32_t last) {
+    NeighbourSorter sorter;
+    for (int32_t p = first; p < last; ++p) {
+      const int64_t begin = adjacency.offsets[p];
+      sorter.sort(adjacency.ends.data() + begin, WeightView(weights[begin], weightSize),
+                  adjacency.offsets[p + 1] - begin);
+    }
+  });
+}
+
+}  // namespace fal::rt

@@ -1,0 +1,213 @@
+#include "runtime/graph/numbering.h"
+
+#include <algorithm>
+
+#include "runtime/base/error.h"
+#include "runtime/graph/numerals.h"
+#include "runtime/graph/parallel.h"
+
+namespace fal::rt {
+namespace {
+
+using Columns = std::vector<IdColumn*>;
+
+class NumberIds final : public Ids {
+ public:
+  explicit NumberIds(std::vector<uint32_t> ascending) : numbers_(std::move(ascending)) {}
+
+  void append(int32_t index, std::string& text) const override { appendNumber(numbers_[index], text); }
+
+  int32_t find(std::string_view id) const override {
+    const auto value = parseInteger<uint32_t>(trimmed(id));
+    if (!value) return -1;
+    const auto found = std::lower_bound(numbers_.begin(), numbers_.end(), *value);
+    return found != numbers_.end() && *found == *value ? static_cast<int32_t>(found - numbers_.begin()) : -1;
+  }
+
+ private:
+  std::vector<uint32_t> numbers_;
+};
+
+/// Compares as bytes, or by value if both are whole numbers and `numeric` is set.
+int compareIds(std::string_view left, std::string_view right, bool numeric) {
+  if (!numeric) return left.compare(right);
+  const std::string a = plainInteger(left).value_or("0");
+  const std::string b = plainInteger(right).value_or("0");
+  const bool negative = a[0] == '-';
+  if (negative != (b[0] == '-')) return negative ? -1 : 1;
+  const int byLength = a.size() < b.size() ? -1 : 1;
+  const int order = a.size() == b.size() ? a.compare(b) : byLength;
+  return negative ? -order : order;
+}
+
+/// Ids that are kept as they were written.
+class SpelledIds final : public Ids {
+ public:
+  explicit SpelledIds(bool numeric) : numeric_(numeric) {}
+
+  void add(std::string_view id) {
+    text_ += id;
+    starts_.push_back(text_.size());
+  }
+
+  void append(int32_t index, std::string& text) const override { text += at(index); }
+
+  int32_t find(std::string_view id) const override {
+    const int32_t index = search(id);
+    return index >= 0 ? index : search(trimmed(id));
+  }
+
+ private:
+  std::string_view at(size_t i) const { return {text_.data() + starts_[i], starts_[i + 1] - starts_[i]}; }
+
+  int32_t search(std::string_view id) const {
+    if (numeric_ && !plainInteger(id)) return -1;
+    for (size_t low = 0, high = starts_.size() - 1; low < high;) {
+      const size_t middle = (low + high) / 2;
+      const int order = compareIds(at(middle), id, numeric_);
+      if (order == 0) return static_cast<int32_t>(middle);
+      if (order < 0) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return -1;
+  }
+
+  bool numeric_;
+  std::string text_;
+  std::vector<size_t> starts_{0};
+};
+
+size_t totalSize(const Columns& columns) {
+  size_t total = 0;
+  for (const IdColumn* column : columns) total += column->values.size();
+  return total;
+}
+
+/// In parallel, unless there is so little to do that starting threads would cost more.
+void forEachColumn(const Columns& columns, const std::function<void(size_t, IdColumn&)>& visit) {
+  const size_t grain = totalSize(columns) < (size_t{1} << 18) ? columns.size() + 1 : 1;
+  parallelRanges(columns.size(), grain, [&](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i) visit(i, *columns[i]);
+  });
+}
+
+/// A number's index is its rank in a bitmap of those that occur, which is small enough for the cache.
+Numbering numberByRank(const Columns& columns, uint32_t largest) {
+  const HostArray<uint64_t> seen(largest / 64 + 1);
+  forEachColumn(columns, [&](size_t, IdColumn& column) {
+    for (const uint32_t id : column.values) {
+      const uint64_t bit = uint64_t{1} << (id % 64);
+      uint64_t* word = &seen[id / 64];
+      if ((__atomic_load_n(word, __ATOMIC_RELAXED) & bit) == 0)
+        __atomic_fetch_or(word, bit, __ATOMIC_RELAXED);
+    }
+  });
+  std::vector<uint32_t> numbers;
+  std::vector<uint32_t> before(seen.size());
+  for (uint32_t w = 0; w < seen.size(); ++w) {
+    before[w] = checkedPointCount(numbers.size());
+    for (uint64_t bits = seen[w]; bits != 0; bits &= bits - 1)
+      numbers.push_back(w * 64 + __builtin_ctzll(bits));
+  }
+  const int32_t points = checkedPointCount(numbers.size());
+  const uint32_t first = numbers.empty() ? 0 : numbers.front();
+  if (numbers.empty() || largest - first == numbers.size() - 1) {
+    if (first > 0) {
+      forEachColumn(columns, [&](size_t, IdColumn& column) {
+        for (uint32_t& id : column.values) id -= first;
+      });
+    }
+    return {points, consecutiveIds(first, points)};
+  }
+  forEachColumn(columns, [&](size_t, IdColumn& column) {
+    for (uint32_t& id : column.values) {
+      id = before[id / 64] + __builtin_popcountll(seen[id / 64] & ((uint64_t{1} << (id % 64)) - 1));
+    }
+  });
+  numbers.shrink_to_fit();
+  return {points, std::make_shared<NumberIds>(std::move(numbers))};
+}
+
+/// A number that orders as the id does, except that different ids may tie. It spares most comparisons of
+/// text.
+uint64_t sortKey(std::string_view id, bool numeric) {
+  if (numeric) {
+    const int64_t value = parseInteger<int64_t>(id).value_or(id[0] == '-' ? INT64_MIN : INT64_MAX);
+    return static_cast<uint64_t>(value) ^ (uint64_t{1} << 63);
+  }
+  uint64_t key = 0;
+  for (size_t i = 0; i < 8; ++i) key = key << 8 | (i < id.size() ? static_cast<uint8_t>(id[i]) : 0);
+  return key;
+}
+
+Numbering numberByName(const Columns& columns, NameTable& names) {
+  forEachColumn(columns, [&](size_t, IdColumn& column) {
+    if (!column.coded) names.encodeNumbers(column.values.data(), column.values.size());
+  });
+  const std::vector<NameTable::Entry> entries = names.entries();
+  const int32_t points = checkedPointCount(entries.size());
+  const bool numeric = std::all_of(entries.begin(), entries.end(), [](const auto& entry) {
+    return parseExactly<int64_t>(entry.name) || plainInteger(entry.name);
+  });
+  struct Keyed {
+    uint64_t key;
+    const NameTable::Entry* entry;
+  };
+  std::vector<Keyed> order;
+  order.reserve(entries.size());
+  uint32_t largestCode = 0;
+  for (const auto& entry : entries) {
+    order.push_back({sortKey(entry.name, numeric), &entry});
+    largestCode = std::max(largestCode, entry.code);
+  }
+  const auto less = [&](const Keyed& a, const Keyed& b) {
+    return a.key != b.key ? a.key < b.key : compareIds(a.entry->name, b.entry->name, numeric) < 0;
+  };
+  std::sort(order.begin(), order.end(), less);
+
+  auto ids = std::make_shared<SpelledIds>(numeric);
+  const HostArray<uint32_t> indexOfCode(size_t{largestCode} + 1);
+  for (uint32_t i = 0; i < order.size(); ++i) {
+    if (numeric && i > 0 && !less(order[i - 1], order[i])) {
+      const auto [a, b] = std::minmax(order[i - 1].entry->name, order[i].entry->name);
+      throw Error(
+          "the ids '" + std::string(a) + "' and '" + std::string(b) +
+          "' are one number in two spellings; write them alike if they are one point, or put a letter "
+          "before them if they are two");
+    }
+    ids->add(order[i].entry->name);
+    indexOfCode[order[i].entry->code] = i;
+  }
+  names.clear();
+  forEachColumn(columns, [&](size_t, IdColumn& column) {
+    for (uint32_t& code : column.values) code = indexOfCode[code];
+  });
+  return {points, ids};
+}
+
+}  // namespace
+
+int32_t checkedPointCount(size_t points) {
+  if (points > INT32_MAX) throw Error("there are more than 2147483647 points");
+  return static_cast<int32_t>(points);
+}
+
+Numbering numberPoints(const Columns& columns, NameTable& names) {
+  if (std::any_of(columns.begin(), columns.end(), [](const IdColumn* column) { return column->coded; })) {
+    return numberByName(columns, names);
+  }
+  std::vector<uint32_t> largestOf(columns.size() + 1);
+  forEachColumn(columns, [&](size_t i, IdColumn& column) {
+    uint32_t most = 0;
+    for (const uint32_t id : column.values) most = std::max(most, id);
+    largestOf[i] = most;
+  });
+  const uint32_t largest = *std::max_element(largestOf.begin(), largestOf.end());
+  const bool bitmapIsSmall = largest / 16 <= totalSize(columns) + (size_t{1} << 18);
+  return bitmapIsSmall ? numberByRank(columns, largest) : numberByName(columns, names);
+}
+
+}  // namespace fal::rt

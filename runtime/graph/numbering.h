@@ -1,0 +1,30 @@
+// From the ids that occur in a file to dense indices in the order of those ids.
+#pragma once
+
+#include <vector>
+
+#include "runtime/graph/name_table.h"
+#include "runtime/graph/topology.h"
+
+namespace fal::rt {
+
+/// Ids as they were read: small numbers stand for themselves, and all others go through a NameTable.
+struct IdColumn {
+  HostArray<uint32_t> values;
+  /// Whether the values are codes of names.
+  bool coded = false;
+};
+
+struct Numbering {
+  int32_t points = 0;
+  std::shared_ptr<const Ids> ids;
+};
+
+/// Throws Error if there are more points than indices.
+int32_t checkedPointCount(size_t points);
+
+/// Replaces each id by its index. Whole numbers order by value, unless there is a name among them: then all
+/// ids order as bytes. Throws Error if one number is spelled in two ways. Empties `names`.
+Numbering numberPoints(const std::vector<IdColumn*>& columns, NameTable& names);
+
+}  // namespace fal::rt

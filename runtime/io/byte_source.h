@@ -1,0 +1,45 @@
+// Where an Input gets its bytes.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace fal::rt {
+
+/// Failures are Errors that begin with the label that the source was opened with.
+class ByteSource {
+ public:
+  virtual ~ByteSource() = default;
+  /// Reads the next bytes; 0 means the end.
+  virtual size_t read(char* to, size_t bytes) = 0;
+  /// Known only for a regular file, which alone can `readAt`.
+  virtual std::optional<uint64_t> size() const { return std::nullopt; }
+  virtual size_t readAt(uint64_t /*offset*/, char* /*to*/, size_t /*bytes*/) const { return 0; }
+};
+
+/// Opens a file, or standard input for `-`.
+std::unique_ptr<ByteSource> openFile(const std::string& path, const std::string& label);
+
+/// Something compressed or an archive, which can be read more than once.
+struct Package {
+  std::string label;
+  /// A regular file, or else the bytes themselves.
+  std::unique_ptr<ByteSource> file;
+  std::string bytes;
+  /// The files in an archive. Empty for a single compressed stream.
+  std::vector<std::string> members;
+};
+
+/// Whether a file that begins so is compressed or an archive. It takes 512 bytes to tell.
+bool isPackage(std::string_view start);
+/// Fills `members`.
+void listMembers(Package& package);
+/// The member that holds the graph. Throws Error with a list if that is not clear.
+std::string chooseMember(const Package& package);
+/// Opens a member, or for an empty name the single stream.
+std::unique_ptr<ByteSource> openMember(std::shared_ptr<const Package> package, const std::string& member);
+
+}  // namespace fal::rt

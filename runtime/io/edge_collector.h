@@ -1,0 +1,114 @@
+// Gathers the edges that the rows of any text format give, and makes the graph of them.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <vector>
+
+#include "runtime/graph/numbering.h"
+#include "runtime/io/text_file.h"
+#include "runtime/io/weight_parser.h"
+
+namespace fal::rt {
+
+/// The ids in one column of a chunk.
+class IdBuffer {
+ public:
+  void add(uint32_t number) { numbers_.push_back(number); }
+  void add(const Field& id) {
+    if (id.isNumber && names_.empty()) {
+      numbers_.push_back(id.number);
+    } else {
+      addName(id.text);
+    }
+  }
+  size_t size() const { return numbers_.size() + names_.size(); }
+  /// Empties the buffer.
+  IdColumn take(NameTable& table);
+
+ private:
+  void addName(std::string_view name);
+
+  /// The ids up to the first name, and those from it on.
+  std::vector<uint32_t> numbers_;
+  std::vector<NameTable::Entry> names_;
+};
+
+/// Takes the edges of one chunk: ids as fields, or numbers where the format fixes the points.
+class EdgeSink {
+ public:
+  explicit EdgeSink(ScalarType weightType);
+
+  template <class Id>
+  void edge(const Id& source, const Id& target) {
+    sources_.add(source);
+    targets_.add(target);
+  }
+  /// The weight of the last edge, which is not parsed if the program uses none. Without this call it is 1.
+  void weight(std::string_view text, DecimalMark mark = DecimalMark::Point) {
+    if (weightSize_ > 0) parseWeight(text, weightType_, mark, lastWeight());
+  }
+  void negateLastWeight();
+  /// A point that is there even if no edge names it.
+  void point(const Field& id) { points_.add(id); }
+
+ private:
+  friend class EdgeCollector;
+  void* lastWeight();
+
+  ScalarType weightType_;
+  size_t weightSize_;
+  uint64_t one_ = 0;
+  IdBuffer sources_;
+  IdBuffer targets_;
+  IdBuffer points_;
+  /// One weight in each word, up to the last that was given.
+  std::vector<uint64_t> weights_;
+};
+
+/// What each side of a bipartite graph is called; empty for any other graph.
+struct Sides {
+  std::string left;
+  std::string right;
+};
+
+class EdgeCollector {
+ public:
+  explicit EdgeCollector(ScalarType weightType, Sides sides = {});
+
+  /// Reads the rest of `file`. `parse` is called for each chunk, and goes through its rows.
+  void collect(TextFile& file, Dialect dialect, const std::function<void(Tokenizer&, EdgeSink&)>& parse,
+               TextFile::Order order = TextFile::Order::Any);
+  int64_t edges() const;
+  /// Visits the edges in the file's order, if all ids are small numbers; says whether they are.
+  bool forEachEdge(const std::function<void(uint32_t, uint32_t)>& visit) const;
+
+  /// The points are the ids that occur.
+  void numberSeenPoints(const Input& input);
+  /// The edges hold indices already, each from 0 on its own side, and the ids count from `firstId`.
+  void declarePoints(int64_t firstId, int32_t points, int32_t rightPoints = 0);
+  /// After numbering: a point that was not given to `EdgeSink::point`, or -1.
+  int32_t firstUnlistedPoint() const;
+
+  /// `mirrored` makes an undirected graph of edges that are each listed once.
+  Topology build(bool mirrored);
+
+ private:
+  struct Block {
+    IdColumn sources;
+    IdColumn targets;
+    IdColumn points;
+    Memory weights;
+  };
+
+  Block takeBlock(EdgeSink& sink);
+  void setPoints(const Numbering& left, const Numbering& right);
+  bool bipartite() const { return !sides_.left.empty(); }
+
+  Sides sides_;
+  std::array<NameTable, 2> names_;
+  std::vector<Block> blocks_;
+  Topology graph_;
+};
+
+}  // namespace fal::rt

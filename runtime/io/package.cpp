@@ -1,0 +1,182 @@
+// Compressed files and archives, through libarchive.
+#include <archive.h>
+#include <archive_entry.h>
+
+#include <algorithm>
+#include <array>
+#include <functional>
+
+#include "runtime/base/error.h"
+#include "runtime/graph/numerals.h"
+#include "runtime/io/byte_source.h"
+#include "runtime/io/input.h"
+
+namespace fal::rt {
+namespace {
+
+using namespace std::string_view_literals;
+
+/// One pass over a package.
+class Unpacker final : public ByteSource {
+ public:
+  explicit Unpacker(const Package& package, std::shared_ptr<const Package> owner = nullptr)
+      : package_(package), owner_(std::move(owner)), archive_(archive_read_new(), archive_read_free) {
+    archive* reader = archive_.get();
+    for (const auto support :
+         {archive_read_support_filter_gzip, archive_read_support_filter_bzip2, archive_read_support_filter_xz,
+          archive_read_support_filter_zstd, archive_read_support_filter_lz4, archive_read_support_format_tar,
+          archive_read_support_format_zip, archive_read_support_format_raw,
+          archive_read_support_format_empty}) {
+      support(reader);
+    }
+    archive_read_set_callback_data(reader, this);
+    archive_read_set_read_callback(reader, supply);
+    archive_read_set_seek_callback(reader, seek);
+    if (archive_read_open1(reader) != ARCHIVE_OK) fail();
+  }
+
+  /// Moves to the next regular file and gives its path, which is empty for a single stream.
+  std::optional<std::string> nextFile() {
+    for (archive_entry* entry = nullptr;;) {
+      const int status = archive_read_next_header(archive_.get(), &entry);
+      if (status == ARCHIVE_EOF) {
+        ended_ = true;
+        return std::nullopt;
+      }
+      if (status < ARCHIVE_WARN) fail();
+      if (archive_format(archive_.get()) == ARCHIVE_FORMAT_RAW) return "";
+      if (archive_entry_filetype(entry) != AE_IFREG) continue;
+      // A name that the locale cannot spell is still a file.
+      const char* path = archive_entry_pathname(entry);
+      ++files_;
+      return path != nullptr ? path : "member " + std::to_string(files_);
+    }
+  }
+
+  bool isArchive() const { return archive_format(archive_.get()) != ARCHIVE_FORMAT_EMPTY; }
+
+  size_t read(char* to, size_t bytes) override {
+    if (ended_) return 0;
+    const la_ssize_t count = archive_read_data(archive_.get(), to, bytes);
+    if (count < 0) fail();
+    return static_cast<size_t>(count);
+  }
+
+ private:
+  uint64_t packedSize() const {
+    return package_.file ? package_.file->size().value_or(0) : package_.bytes.size();
+  }
+
+  static la_ssize_t supply(archive* reader, void* data, const void** block) {
+    auto& self = *static_cast<Unpacker*>(data);
+    *block = self.block_.data();
+    if (self.offset_ >= self.packedSize()) return 0;
+    try {
+      const Package& package = self.package_;
+      const size_t count = package.file
+                               ? package.file->readAt(self.offset_, self.block_.data(), self.block_.size())
+                               : package.bytes.copy(self.block_.data(), self.block_.size(), self.offset_);
+      self.offset_ += count;
+      return static_cast<la_ssize_t>(count);
+    } catch (const Error& error) {
+      archive_set_error(reader, EIO, "%s", error.what());
+      return ARCHIVE_FATAL;
+    }
+  }
+
+  static la_int64_t seek(archive* /*reader*/, void* data, la_int64_t offset, int whence) {
+    auto& self = *static_cast<Unpacker*>(data);
+    if (whence == SEEK_CUR) offset += static_cast<la_int64_t>(self.offset_);
+    if (whence == SEEK_END) offset += static_cast<la_int64_t>(self.packedSize());
+    if (offset < 0) return ARCHIVE_FATAL;
+    self.offset_ = offset;
+    return offset;
+  }
+
+  [[noreturn]] void fail() const {
+    const char* cause = archive_error_string(archive_.get());
+    throw Error(package_.label + ": cannot be unpacked, and may be cut off or corrupt" +
+                (cause != nullptr ? " (" + std::string(trimmed(cause)) + ")" : ""));
+  }
+
+  const Package& package_;
+  std::shared_ptr<const Package> owner_;
+  std::vector<char> block_ = std::vector<char>(size_t{1} << 16);
+  uint64_t offset_ = 0;
+  size_t files_ = 0;
+  bool ended_ = false;
+  std::unique_ptr<archive, int (*)(archive*)> archive_;
+};
+
+bool isLitter(const std::string& path) {
+  return path.find("__MACOSX/") != std::string::npos || startsWith(plainName(path), ".");
+}
+
+bool isDocument(const std::string& path) {
+  const std::string name = plainName(path);
+  return startsWith(name, "readme") || startsWith(name, "license") || endsWith(name, ".md") ||
+         endsWith(name, ".html") || endsWith(name, ".pdf");
+}
+
+/// SuiteSparse keeps the matrix in NAME/NAME.mtx, beside others that describe it.
+bool isNamedAfterFolder(const std::string& path) {
+  const size_t slash = path.rfind('/');
+  return slash != std::string::npos && plainName(path) == plainName(path.substr(0, slash)) + ".mtx";
+}
+
+}  // namespace
+
+bool isPackage(std::string_view start) {
+  for (const std::string_view magic : {"\x1f\x8b"sv, "\xfd\x37zXZ\0"sv, "\x28\xb5\x2f\xfd"sv,
+                                       "\x04\x22\x4d\x18"sv, "PK\x03\x04"sv, "PK\x05\x06"sv}) {
+    if (startsWith(start, magic)) return true;
+  }
+  const auto holds = [&](size_t place, std::string_view bytes) {
+    return start.size() > place && startsWith(start.substr(place), bytes);
+  };
+  const bool bzip2 = holds(0, "BZh") && (holds(4, "1AY&SY") || holds(4, "\x17\x72\x45"));
+  const bool skippableFrame = holds(1, "\x2a\x4d\x18") && (start[0] & 0xf0) == 0x50;
+  return bzip2 || skippableFrame || holds(257, "ustar\0"sv) || holds(257, "ustar  \0"sv);
+}
+
+void listMembers(Package& package) {
+  Unpacker unpacker(package);
+  while (const auto path = unpacker.nextFile()) {
+    if (path->empty()) return;
+    if (!isLitter(*path)) package.members.push_back(*path);
+  }
+  if (package.members.empty() && unpacker.isArchive())
+    throw Error(package.label + ": the archive holds no file");
+}
+
+std::string chooseMember(const Package& package) {
+  using Rule = bool (*)(const std::string&);
+  const std::array<Rule, 5> rules{
+      isNamedAfterFolder,
+      [](const std::string& path) { return startsWith(plainName(path), "out."); },
+      [](const std::string& path) { return endsWith(plainName(path), ".e"); },
+      [](const std::string& path) {
+        return startsWith(plainName(path), "ratings.") || plainName(path) == "u.data";
+      },
+      [](const std::string& path) { return !isDocument(path); },
+  };
+  const auto& members = package.members;
+  for (const Rule rule : rules) {
+    if (std::count_if(members.begin(), members.end(), rule) == 1) {
+      return *std::find_if(members.begin(), members.end(), rule);
+    }
+  }
+  std::string list;
+  for (size_t i = 0; i < std::min<size_t>(members.size(), 20); ++i) list += (i > 0 ? ", " : "") + members[i];
+  throw Error(package.label + ": cannot tell which member is the graph: " + list +
+              (members.size() > 20 ? ", ..." : "") + "; unpack the one you mean, or pipe it to '-'");
+}
+
+std::unique_ptr<ByteSource> openMember(std::shared_ptr<const Package> package, const std::string& member) {
+  const Package& contents = *package;
+  auto unpacker = std::make_unique<Unpacker>(contents, std::move(package));
+  for (auto path = unpacker->nextFile(); path && *path != member;) path = unpacker->nextFile();
+  return unpacker;
+}
+
+}  // namespace fal::rt

@@ -1,0 +1,197 @@
+// Matrix Market: entry (i, j) is the edge from i to j.
+#include <algorithm>
+#include <atomic>
+
+#include "runtime/base/error.h"
+#include "runtime/graph/numerals.h"
+#include "runtime/io/edge_collector.h"
+#include "runtime/io/formats.h"
+
+namespace fal::rt {
+namespace {
+
+enum class Symmetry { General, Symmetric, Skew };
+
+struct Banner {
+  bool present = false;
+  bool array = false;
+  bool pattern = false;
+  Symmetry symmetry = Symmetry::General;
+};
+
+/// Moves to the banner, if it is among the opening comments, and gives the field after its first word.
+std::optional<size_t> findBanner(Tokenizer& rows) {
+  while (rows.nextData("") && rows.beginsWith("%#")) {
+    const size_t word = rows[0].text.find_first_not_of('%') == std::string_view::npos ? 1 : 0;
+    if (word >= rows.size()) continue;
+    const std::string text = lowerCase(rows[word].text);
+    const bool inProse = word == 1 && (rows.size() < 3 || lowerCase(rows[2].text) != "matrix");
+    if (!inProse && text.substr(std::min(text.find_first_not_of('%'), text.size())) == "matrixmarket") {
+      return word + 1;
+    }
+  }
+  return std::nullopt;
+}
+
+Banner readBanner(const TextFile& file) {
+  Tokenizer rows(file.head(), {});
+  const auto first = findBanner(rows);
+  Banner banner;
+  banner.present = first.has_value();
+  for (size_t i = first.value_or(rows.size()); i < rows.size(); ++i) {
+    const std::string word = lowerCase(rows[i].text);
+    if (word == "array") {
+      banner.array = true;
+    } else if (word == "pattern") {
+      banner.pattern = true;
+    } else if (word == "symmetric" || word == "hermitian") {
+      banner.symmetry = Symmetry::Symmetric;
+    } else if (word == "skew-symmetric") {
+      banner.symmetry = Symmetry::Skew;
+    } else if (word == "complex") {
+      file.fail(rows.line(), "the matrix is complex, and weights cannot be");
+    } else if (word != "matrix" && word != "coordinate" && word != "real" && word != "double" &&
+               word != "integer" && word != "unsigned-integer" && word != "general") {
+      file.fail(rows.line(), "unknown word " + shown(word) + " in the Matrix Market banner");
+    }
+  }
+  return banner;
+}
+
+class MatrixReader {
+ public:
+  MatrixReader(TextFile& file, const Banner& banner, const SizeLine& sizes, ScalarType weightType)
+      : file_(file),
+        banner_(banner),
+        sizes_(sizes),
+        rows_{1, sizes.points(0)},
+        columns_{1, sizes.points(1)},
+        edges_(weightType, square() ? Sides{} : Sides{"row", "col"}) {}
+
+  Topology read() {
+    if (!square()) {
+      if (banner_.symmetry != Symmetry::General) sizes_.fail("a symmetric matrix must be square");
+      if (const auto refusal = refusalOfSize(sizes_.count(0) + sizes_.count(1))) sizes_.fail(*refusal);
+    }
+    if (banner_.array) {
+      readArray();
+    } else {
+      readCoordinates();
+    }
+    edges_.declarePoints(1, rows_.count, square() ? 0 : columns_.count);
+    return edges_.build(banner_.symmetry == Symmetry::Symmetric);
+  }
+
+ private:
+  bool square() const { return rows_.count == columns_.count; }
+
+  void addEntry(uint32_t i, uint32_t j, std::string_view value, EdgeSink& sink) const {
+    sink.edge(i, j);
+    if (!value.empty()) sink.weight(value);
+    if (banner_.symmetry != Symmetry::Skew) return;
+    if (i == j) throw Error("a skew-symmetric matrix has no entries on its diagonal");
+    sink.edge(j, i);
+    if (!value.empty()) sink.weight(value);
+    sink.negateLastWeight();
+  }
+
+  void readCoordinates() {
+    sizes_.count(2);
+    std::atomic<bool> anyAbove{false};
+    std::atomic<bool> anyBelow{false};
+    const size_t least = banner_.pattern || !banner_.present ? 2 : 3;
+    edges_.collect(file_, {}, [&](Tokenizer& row, EdgeSink& sink) {
+      bool above = false;
+      bool below = false;
+      while (row.nextData("%#")) {
+        expectFields(row, least, 3, banner_.pattern ? "row column" : "row column value");
+        const uint32_t i = rows_.indexOf(row[0]);
+        const uint32_t j = columns_.indexOf(row[1]);
+        above |= i < j;
+        below |= i > j;
+        if (banner_.pattern && row.size() == 3 && row[2].text != "1") {
+          throw Error(
+              "the banner says 'pattern', but this entry has a value; write 'real' there if it counts");
+        }
+        addEntry(i, j, row.size() == 3 ? row[2].text : std::string_view(), sink);
+      }
+      if (above) anyAbove = true;
+      if (below) anyBelow = true;
+    });
+    sizes_.expect(2, edges_.edges() / edgesPerEntry(), "entries");
+    if (banner_.symmetry != Symmetry::General && anyAbove && anyBelow) refuseMirroredEntries();
+  }
+
+  int edgesPerEntry() const { return banner_.symmetry == Symmetry::Skew ? 2 : 1; }
+
+  void refuseMirroredEntries() const {
+    std::vector<uint64_t> entries;
+    int64_t seen = 0;
+    edges_.forEachEdge([&](uint32_t i, uint32_t j) {
+      if (seen++ % edgesPerEntry() != 0) return;
+      entries.push_back(uint64_t{std::min(i, j)} << 32 | std::max(i, j) << 1 | (i < j ? 1U : 0U));
+    });
+    std::sort(entries.begin(), entries.end());
+    const auto twice = std::adjacent_find(entries.begin(), entries.end(),
+                                          [](uint64_t a, uint64_t b) { return (a ^ b) == 1; });
+    if (twice == entries.end()) return;
+    const std::string i = std::to_string((*twice >> 32) + 1);
+    const std::string j = std::to_string((static_cast<uint32_t>(*twice) >> 1) + 1);
+    sizes_.fail("the banner says that one triangle is stored, but both (" + i + ", " + j + ") and (" + j +
+                ", " + i + ") are; write 'general' in the banner if the file holds the whole matrix");
+  }
+
+  /// Values come column by column, and a zero is no edge.
+  void readArray() {
+    const auto firstRow = [&](int64_t column) {
+      return banner_.symmetry == Symmetry::General ? 0 : column + edgesPerEntry() - 1;
+    };
+    int64_t j = 0;
+    int64_t i = firstRow(0);
+    const auto done = [&] { return j >= columns_.count || i >= rows_.count; };
+    const auto parse = [&](Tokenizer& row, EdgeSink& sink) {
+      while (row.nextData("%#")) {
+        for (size_t k = 0; k < row.size(); ++k) {
+          if (done()) throw Error("there are more values than the size of the matrix allows");
+          double value = 0;
+          parseWeight(row[k].text, ScalarType::Double, DecimalMark::Point, &value);
+          if (value != 0) addEntry(static_cast<uint32_t>(i), static_cast<uint32_t>(j), row[k].text, sink);
+          if (++i == rows_.count) i = firstRow(++j);
+        }
+      }
+    };
+    edges_.collect(file_, {}, parse, TextFile::Order::Serial);
+    if (!done())
+      sizes_.fail("the values end in column " + std::to_string(j + 1) + ", before the matrix is full");
+  }
+
+  TextFile& file_;
+  Banner banner_;
+  const SizeLine& sizes_;
+  IdRange rows_;
+  IdRange columns_;
+  EdgeCollector edges_;
+};
+
+}  // namespace
+
+bool isMatrixMarket(const TextFile& file) {
+  Tokenizer rows(file.head(), {});
+  return findBanner(rows).has_value();
+}
+
+Topology readMatrixMarket(TextFile& file, const ReadOptions& options) {
+  const Banner banner = readBanner(file);
+  Tokenizer rows(file.head(), {});
+  if (!rows.nextData("%#")) file.fail(rows.line(), "the file ends before the line with the matrix's size");
+  const SizeLine sizes(file, rows);
+  if (!banner.present && options.format.empty()) {
+    sizes.fail(
+        "there is no %%MatrixMarket banner, so this line may be a size or an edge; give --format mtx (with "
+        "--undirected if one triangle is stored) or --format edges");
+  }
+  file.consume(rows);
+  return MatrixReader(file, banner, sizes, options.weightType).read();
+}
+
+}  // namespace fal::rt

@@ -1,0 +1,173 @@
+#include "runtime/io/text_file.h"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <mutex>
+#include <numeric>
+#include <optional>
+
+#include "runtime/base/error.h"
+#include "runtime/graph/numerals.h"
+#include "runtime/graph/parallel.h"
+
+namespace fal::rt {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr size_t chunkBytes = size_t{1} << 20;
+
+/// What a file that begins so is, if that is something that cannot be read as a graph.
+std::string foreignKind(std::string_view start) {
+  if (startsWith(start, "\xff\xfe") || startsWith(start, "\xfe\xff")) return "UTF-16 text; save it as UTF-8";
+  if (startsWith(start, "\x93NUMPY")) return "a NumPy array, not a graph";
+  if (startsWith(start, "PAR1") && start.find('\0') != std::string_view::npos)
+    return "Parquet; export it as CSV";
+  if (std::any_of(start.begin(), start.end(), [](char c) { return c >= 0 && c < '\t'; })) {
+    return "binary data in no known graph format (the binary ones are GAP's .sg and .wsg and Galois's .gr)";
+  }
+  const std::string text = lowerCase(trimmed(start).substr(0, 64));
+  if (startsWith(text, "version https://git-lfs")) {
+    return "a Git LFS pointer, not the data; fetch that with 'git lfs pull'";
+  }
+  if (startsWith(text, "<!doctype") || startsWith(text, "<html")) {
+    return "an HTML page, not a graph; download the raw file";
+  }
+  for (const auto& [opening, format] : {std::pair{"<?xml", "XML"},
+                                        {"<graphml", "GraphML"},
+                                        {"<gexf", "GEXF"},
+                                        {"*vertices", "Pajek"},
+                                        {"graph [", "GML"},
+                                        {"graph\n[", "GML"},
+                                        {"creator \"", "GML"},
+                                        {"digraph ", "DOT"},
+                                        {"graph {", "DOT"},
+                                        {"{\"", "JSON"},
+                                        {"{\n", "JSON"},
+                                        {"{\r", "JSON"},
+                                        {"[{", "JSON"},
+                                        {"[[", "JSON"},
+                                        {"[\n", "JSON"}}) {
+    if (startsWith(text, opening))
+      return format + std::string(", which is not read; export the edges as CSV");
+  }
+  return "";
+}
+
+bool hasEnoughRows(std::string_view text) {
+  Tokenizer rows(text, {});
+  int count = 0;
+  while (count < 32 && rows.nextData("#%")) count += rows[0].text == "c" ? 0 : 1;
+  return count == 32;
+}
+
+/// Deals out the input in chunks that end where a row does.
+class Chunker {
+ public:
+  Chunker(Input& input, Dialect dialect) : input_(input), dialect_(dialect) {}
+
+  /// Fills `buffer` and gives the chunk in it, which is empty at the end.
+  std::string_view next(std::string& buffer, size_t index) {
+    // Chunks grow in a huge file, because each becomes memory maps, of which a process may have only so many.
+    size_t wanted = carried_.size() + chunkBytes * (1 + index / 1024);
+    size_t filled = carried_.size();
+    if (buffer.size() < wanted) buffer.resize(wanted + 4096);
+    carried_.copy(buffer.data(), filled);
+    for (;;) {
+      filled += input_.read(buffer.data() + filled, wanted - filled);
+      const std::string_view text(buffer.data(), filled);
+      const size_t length = filled < wanted ? filled : wholeRows(text, dialect_);
+      if (length > 0 || filled == 0) {
+        carried_ = text.substr(length);
+        return text.substr(0, length);
+      }
+      wanted *= 2;
+      buffer.resize(wanted);
+    }
+  }
+
+ private:
+  Input& input_;
+  Dialect dialect_;
+  std::string carried_;
+};
+
+}  // namespace
+
+TextFile::TextFile(Input& input) : input_(input) {
+  if (startsWith(input.peek(3), "\xef\xbb\xbf")) input.skip(3);
+  for (size_t bytes = size_t{1} << 16;; bytes *= 4) {
+    head_ = input.peek(bytes);
+    const std::string kind = foreignKind(head_.substr(0, 4096));
+    if (!kind.empty()) input.fail("this is " + kind);
+    headIsAll_ = head_.size() < bytes;
+    if (headIsAll_) break;
+    head_ = head_.substr(0, wholeRows(head_, {}));
+    if (hasEnoughRows(head_)) break;
+  }
+  if (trimmed(head_).empty()) input.fail("the file is empty");
+}
+
+void TextFile::consume(size_t bytes, int64_t lines) {
+  input_.skip(bytes);
+  linesConsumed_ += lines;
+  head_ = {};
+}
+
+void TextFile::forEachChunk(Dialect dialect, Order order,
+                            const std::function<void(size_t, Tokenizer&)>& parse) {
+  struct Failure {
+    size_t chunk;
+    int64_t line;
+    std::string cause;
+  };
+  std::mutex mutex;
+  std::optional<Failure> failure;
+  bool unreadable = false;
+  std::vector<int64_t> linesOfChunk;
+  Chunker chunker(input_, dialect);
+
+  const auto parseChunk = [&](size_t index, std::string_view text) {
+    Tokenizer rows(text, dialect);
+    try {
+      if (const size_t zero = text.find('\0'); zero != std::string_view::npos) {
+        while (rows.bytesRead() <= zero) rows.next();
+        throw Error("there is a zero byte in the text, so the file is damaged");
+      }
+      parse(index, rows);
+      const std::lock_guard lock(mutex);
+      linesOfChunk[index] = rows.linesRead();
+    } catch (const Error& error) {
+      const std::lock_guard lock(mutex);
+      if (!failure || index < failure->chunk) failure = Failure{index, rows.line(), error.what()};
+    }
+  };
+  // One thread reads or decompresses while the others parse.
+  const auto work = [&](size_t) {
+    for (std::string buffer;;) {
+      std::unique_lock lock(mutex);
+      if (failure || unreadable) return;
+      const size_t index = linesOfChunk.size();
+      unreadable = true;  // and stays so if the next line throws
+      const std::string_view text = chunker.next(buffer, index);
+      unreadable = false;
+      if (text.empty()) return;
+      linesOfChunk.push_back(0);
+      lock.unlock();
+      parseChunk(index, text);
+    }
+  };
+  const bool parallel = order == Order::Any && !headIsAll_ && input_.peek(chunkBytes).size() >= chunkBytes;
+  parallelFor(parallel ? omp_get_max_threads() : 1, work);
+  if (!failure) return;
+  linesOfChunk.resize(failure->chunk);
+  fail(std::accumulate(linesOfChunk.begin(), linesOfChunk.end(), linesConsumed_) + failure->line,
+       failure->cause);
+}
+
+void TextFile::fail(int64_t line, const std::string& cause) const {
+  throw Error(input_.label() + ":" + std::to_string(line) + ": " + cause);
+}
+
+}  // namespace fal::rt

@@ -1,0 +1,165 @@
+#include "runtime/io/tokenizer.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "runtime/base/error.h"
+
+namespace fal::rt {
+namespace {
+
+constexpr size_t npos = std::string_view::npos;
+
+bool isLineEnd(char c) { return c == '\n' || c == '\r'; }
+
+/// Reads the digits at `at` if they are a number in its plain spelling, and gives their end.
+inline const char* readNumber(const char* at, const char* end, uint32_t& number) {
+  const auto result = std::from_chars(at, end, number);
+  return result.ec == std::errc() && (*at != '0' || result.ptr == at + 1) ? result.ptr : at;
+}
+
+/// The place of the quote that closes the one at `open`.
+size_t closingQuote(std::string_view text, size_t open) {
+  size_t close = text.find('"', open + 1);
+  while (close != npos && close + 1 < text.size() && text[close + 1] == '"')
+    close = text.find('"', close + 2);
+  return close;
+}
+
+bool opensField(std::string_view text, size_t quote, char separator) {
+  size_t before = quote;
+  while (before > 0 && text[before - 1] != separator &&
+         (text[before - 1] == ' ' || text[before - 1] == '\t')) {
+    --before;
+  }
+  return before == 0 || text[before - 1] == separator || isLineEnd(text[before - 1]) ||
+         (separator == Dialect::blanks && before < quote);
+}
+
+}  // namespace
+
+Tokenizer::Tokenizer(std::string_view text, Dialect dialect)
+    : begin_(text.data()), next_(begin_), end_(begin_ + text.size()), dialect_(dialect), fields_(8) {
+  stops_['\n'] = stops_['\r'] = stops_[static_cast<uint8_t>(dialect.separator)] = true;
+  if (dialect.separator == Dialect::blanks) stops_['\t'] = true;
+}
+
+inline const char* Tokenizer::skipPadding(const char* at) const {
+  while (at != end_ && isPadding(*at)) ++at;
+  return at;
+}
+
+inline const char* Tokenizer::skipLineEnd(const char* at) const {
+  const char* after = at;
+  while (after != end_ && *after == '\r') ++after;
+  if (after != end_ && *after == '\n') return after + 1;
+  return at == end_ ? at : at + 1;
+}
+
+inline const char* Tokenizer::readField(const char* at, Field& field) {
+  const char* stop = readNumber(at, end_, field.number);
+  if (stop == at || !endsField(stop)) return readText(at, field);
+  field.text = std::string_view(at, stop - at);
+  field.isNumber = true;
+  field.quoted = false;
+  return stop;
+}
+
+const char* Tokenizer::readText(const char* at, Field& field) {
+  const char* stop = at;
+  const char first = at == end_ ? '\n' : *at;
+  field.quoted = dialect_.quotes && first == '"';
+  if (field.quoted) {
+    stop = readQuoted(at, field);
+  } else {
+    // NetworkX ends a line with a dictionary of attributes, which has blanks in it.
+    if (first == '{' && dialect_.separator == Dialect::blanks && cells_ == 2) {
+      stop = std::find_if(at, end_, isLineEnd);
+    }
+    while (!endsField(stop)) ++stop;
+    const char* last = stop;
+    while (last != at && isPadding(last[-1])) --last;
+    field.text = std::string_view(at, last - at);
+  }
+  const char* textEnd = field.text.data() + field.text.size();
+  field.isNumber = !field.text.empty() && readNumber(field.text.data(), textEnd, field.number) == textEnd;
+  return stop;
+}
+
+const char* Tokenizer::readQuoted(const char* at, Field& field) {
+  const std::string_view rest(at, end_ - at);
+  const size_t close = closingQuote(rest, 0);
+  if (close == npos) throw Error("a quote opens here and is never closed");
+  field.text = rest.substr(1, close - 1);
+  linesRead_ += std::count(field.text.begin(), field.text.end(), '\n');
+  if (field.text.find('"') != npos) {
+    std::string& plain = unescaped_.emplace_front();
+    for (size_t i = 0; i < field.text.size(); i += field.text[i] == '"' ? 2 : 1) plain += field.text[i];
+    field.text = plain;
+  }
+  const char* stop = at + close + 1;
+  if (dialect_.separator != Dialect::blanks) stop = skipPadding(stop);
+  if (!endsField(stop)) throw Error("text follows the closing quote of " + shown(field.text));
+  return stop;
+}
+
+bool Tokenizer::next() {
+  if (next_ == end_) return false;
+  line_ = ++linesRead_;
+  size_ = cells_ = 0;
+  const char separator = dialect_.separator;
+  const char* at = skipPadding(next_);
+  // A comment may hold any quotes.
+  const bool quotes = dialect_.quotes;
+  if (at != end_ && (*at == '#' || *at == '%')) dialect_.quotes = quotes && at + 1 != end_ && at[1] != ' ';
+  for (bool more = at != end_ && !isLineEnd(*at); more;) {
+    if (cells_ == fields_.size()) fields_.resize(cells_ * 2);
+    Field& field = fields_[cells_];
+    at = readField(at, field);
+    ++cells_;
+    if (!field.text.empty()) size_ = cells_;
+    more = at != end_ && !isLineEnd(*at);
+    if (!more) break;
+    if (separator == ':' && at + 1 != end_ && at[1] == ':') ++at;
+    at = skipPadding(at + 1);
+    if (separator == Dialect::blanks) more = at != end_ && !isLineEnd(*at);
+  }
+  dialect_.quotes = quotes;
+  next_ = skipLineEnd(at);
+  return true;
+}
+
+bool Tokenizer::nextData(std::string_view commentMarks) {
+  while (next()) {
+    if (size_ > 0 && !beginsWith(commentMarks)) return true;
+  }
+  return false;
+}
+
+size_t wholeRows(std::string_view text, Dialect dialect) {
+  // An LF may yet follow CRs at the end.
+  text = text.substr(0, text.find_last_not_of('\r') + 1);
+  size_t length = text.find_last_of("\r\n") + 1;
+  if (!dialect.quotes) return length;
+  size_t rowStart = 0;
+  size_t outside = 0;
+  for (size_t open = text.find('"'); open < length; open = text.find('"', open + 1)) {
+    if (!opensField(text, open, dialect.separator)) continue;
+    const size_t lineEnd = text.substr(outside, open - outside).find_last_of("\r\n");
+    if (lineEnd != npos) rowStart = outside + lineEnd + 1;
+    outside = open;
+    if (text.compare(rowStart, 2, "# ") == 0 || text.compare(rowStart, 2, "% ") == 0) continue;
+    outside = open = closingQuote(text, open);
+    if (open >= length) return rowStart;
+  }
+  return length;
+}
+
+std::string shown(std::string_view text) {
+  constexpr size_t longest = 60;
+  std::string result = "'";
+  for (const char c : text.substr(0, longest)) result += static_cast<uint8_t>(c) < ' ' ? '?' : c;
+  return result + (text.size() > longest ? "...'" : "'");
+}
+
+}  // namespace fal::rt

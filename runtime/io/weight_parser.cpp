@@ -1,0 +1,136 @@
+#include "runtime/io/weight_parser.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <type_traits>
+
+#include "runtime/base/error.h"
+#include "runtime/graph/numerals.h"
+#include "runtime/graph/weights.h"
+#include "runtime/io/tokenizer.h"
+
+namespace fal::rt {
+namespace {
+
+[[noreturn]] void refuse(std::string_view text, const char* cause) {
+  throw Error("the weight " + shown(text) + " " + cause);
+}
+
+constexpr const char* outOfRange = "is out of range for the program's weight type; use a wider one";
+
+/// Whether `text` is like 1,234 with this mark: a fraction to some, and a thousand to others.
+bool mayGroupThousands(std::string_view text, char mark) {
+  if (startsWith(text, "-")) text.remove_prefix(1);
+  const size_t place = text.find(mark);
+  return place >= 1 && place <= 3 && text.size() == place + 4 && text[0] != '0' &&
+         std::count_if(text.begin(), text.end(), isDigit) == static_cast<int>(place) + 3;
+}
+
+/// Respells a number as std::from_chars takes it.
+std::string respelled(std::string_view text) {
+  constexpr std::string_view typographicMinus = "\xe2\x88\x92";
+  std::string plain(trimmed(text));
+  if (startsWith(plain, typographicMinus)) plain.replace(0, typographicMinus.size(), "-");
+  if (startsWith(plain, "+") && !startsWith(plain, "+-")) plain.erase(0, 1);
+  // Fortran writes the exponent of a double with a D.
+  for (char& c : plain) {
+    if (c == ',') c = '.';
+    if (c == 'D' || c == 'd') c = 'e';
+  }
+  return plain;
+}
+
+/// The value as near as the widest type comes, to say what is wrong with it.
+long double roughValue(std::string_view original, const std::string& plain) {
+  const auto value = parseExactly<long double>(plain);
+  if (!value && original.find_first_of(",.") != original.find_last_of(",.")) {
+    refuse(original, "is not a number; write it without marks between the thousands");
+  }
+  if (!value)
+    refuse(original, "is not a number; if the weights are in another column, name it with --columns");
+  if (std::isnan(*value)) refuse(original, "is not a number (NaN)");
+  return *value;
+}
+
+template <class Weight>
+std::optional<Weight> parsePlain(std::string_view text) {
+  if constexpr (std::is_same_v<Weight, bool>) {
+    const auto value = parseInteger<uint8_t>(text);
+    return value && *value <= 1 ? std::optional(*value == 1) : std::nullopt;
+  } else if constexpr (std::is_integral_v<Weight>) {
+    return parseInteger<Weight>(text);
+  } else {
+    const auto value = parseExactly<Weight>(text);
+    return value && std::isnan(*value) ? std::nullopt : value;
+  }
+}
+
+template <class Weight>
+Weight parseUnusual(std::string_view text, DecimalMark mark) {
+  if (mark == DecimalMark::Point && mayGroupThousands(text, ',')) {
+    refuse(text,
+           "may have a decimal comma or a thousands mark; write it with a decimal point or with no mark");
+  }
+  const std::string plain = respelled(text);
+  if (const auto value = parsePlain<Weight>(plain)) return *value;
+  const long double rough = roughValue(text, plain);
+  if constexpr (std::is_integral_v<Weight>) {
+    if (std::isinf(rough) && sizeof(Weight) >= 4 && rough > 0) return std::numeric_limits<Weight>::max();
+    if (std::isfinite(rough) && !plainInteger(plain) && std::fabs(rough) < 1e19L) {
+      refuse(text, "is not a whole number, but the program's weights are integers; use Graph<double>");
+    }
+  } else if (std::fabs(rough) < 1) {
+    return static_cast<Weight>(rough);
+  }
+  refuse(text, outOfRange);
+}
+
+}  // namespace
+
+void parseWeight(std::string_view text, ScalarType type, DecimalMark mark, void* to) {
+  if (mark == DecimalMark::Comma && mayGroupThousands(text, '.')) {
+    refuse(text, "may have a thousands mark, since others have decimal commas; write it with no point");
+  }
+  withType(type, [&](auto zero) {
+    using Weight = decltype(zero);
+    const auto plain = parsePlain<Weight>(text);
+    const Weight value = plain ? *plain : parseUnusual<Weight>(text, mark);
+    std::memcpy(to, &value, sizeof value);
+  });
+}
+
+void convertWeight(int64_t value, ScalarType type, void* to) {
+  withType(type, [&](auto zero) {
+    using Weight = decltype(zero);
+    const auto weight = static_cast<Weight>(value);
+    if constexpr (std::is_integral_v<Weight>) {
+      if (static_cast<int64_t>(weight) != value || (value < 0 && std::is_unsigned_v<Weight>)) {
+        refuse(std::to_string(value), outOfRange);
+      }
+    }
+    std::memcpy(to, &weight, sizeof weight);
+  });
+}
+
+void negateWeight(ScalarType type, void* at) {
+  withType(type, [&](auto zero) {
+    using Weight = decltype(zero);
+    auto weight = loadAs<Weight>(at);
+    if constexpr (std::is_integral_v<Weight>) {
+      const bool fits = std::is_signed_v<Weight> ? weight != std::numeric_limits<Weight>::min() : weight == 0;
+      if (!fits)
+        refuse(std::to_string(weight), "has a mirror image that the program's weight type cannot hold");
+    }
+    weight = static_cast<Weight>(0 - weight);
+    std::memcpy(at, &weight, sizeof weight);
+  });
+}
+
+bool looksNumeric(std::string_view text) {
+  return std::any_of(text.begin(), text.end(), isDigit) &&
+         (parseExactly<double>(text) ||
+          (text.find_first_of("dD") == std::string_view::npos && parseExactly<double>(respelled(text))));
+}
+
+}  // namespace fal::rt
