@@ -26,6 +26,12 @@ add_custom_command(
   COMMENT "Generating the parser"
   VERBATIM)
 
+# InterpreterDataReader.h of runtime 4.9 does not compile with clang, and XPathLexer.h would bring it back. No
+# parser needs either, and the generated code finds this copy of the list of headers first.
+file(READ ${FALC_ANTLR_INCLUDE}/antlr4-runtime.h antlr_headers)
+string(REGEX REPLACE "#include [^\n]*(InterpreterDataReader|XPathLexer)\\.h." "" antlr_headers "${antlr_headers}")
+file(CONFIGURE OUTPUT ${grammar_output}/antlr4-runtime.h CONTENT "${antlr_headers}" @ONLY)
+
 add_library(fal_grammar STATIC ${grammar_sources})
 target_compile_options(fal_grammar PRIVATE -w)
 target_include_directories(fal_grammar SYSTEM PUBLIC ${FALC_ANTLR_INCLUDE} ${grammar_output})

@@ -109,7 +109,7 @@ class Invocation {
     if (call_ == nullptr) return madeUp(declarator, *type);
 
     const SourceRange range = arguments_[i] ? call_->operands[i + 1]->range : declarator.initial->range;
-    const Expr argument = arguments_[i] ? arguments_[i] : lower(context_, *declarator.initial);
+    Expr argument = arguments_[i] ? arguments_[i] : lower(context_, *declarator.initial);
     if (!argument) return nullptr;
     if (type->isObject()) return matchObject(*type, argument, range);
     if (type->kind == TypeKind::Array && type->length == 0) {

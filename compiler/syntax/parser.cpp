@@ -181,7 +181,7 @@ bool parse(Tokens& tokens, Diagnostics& diagnostics, Rule rule, Build build) {
 
   const size_t reported = diagnostics.all().size();
   const auto attempt = [&](antlr4::atn::PredictionMode mode,
-                           std::shared_ptr<antlr4::ANTLRErrorStrategy> strategy) {
+                           const std::shared_ptr<antlr4::ANTLRErrorStrategy>& strategy) {
     parser.reset();
     parser.setErrorHandler(strategy);
     parser.getInterpreter<antlr4::atn::ParserATNSimulator>()->setPredictionMode(mode);
