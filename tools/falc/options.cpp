@@ -51,13 +51,17 @@ cl::opt<bool> dumpIr("dump-ir", cl::ZeroOrMore, cl::desc("Print the IR on stderr
 cl::opt<std::string> output("o", cl::value_desc("PATH"), cl::desc("The executable, or the folder, to write"),
                             cl::sub(build), cl::sub(emit), cl::cat(category));
 
-/// Hides the options that LLVM's library registers for itself.
-void hideForeignOptions(cl::SubCommand& subcommand) {
-  for (auto& entry : cl::getRegisteredOptions(subcommand)) {
-    const bool ours = llvm::is_contained(entry.second->Categories, &category);
-    if (!ours && entry.first() != "help" && entry.first() != "version")
-      entry.second->setHiddenFlag(cl::ReallyHidden);
+/// LLVM's library registers options of its own. Hiding them is not enough: its help shows some regardless.
+void removeForeignOptions() {
+  // falc's options all belong to commands, so none of them is at the top level.
+  std::vector<cl::Option*> foreign;
+  for (auto& entry : cl::getRegisteredOptions()) {
+    if (entry.first() == "help")
+      entry.second->setDescription("Print this text");
+    else if (entry.first() != "version")
+      foreign.push_back(entry.second);
   }
+  for (cl::Option* option : foreign) option->removeArgument();
 }
 
 /// How many words are falc's own. LLVM would expand `@file` and drop `--` among the program's.
@@ -89,8 +93,7 @@ Options parseOptions(int argc, char** argv) {
   if (!command && name != "--help" && name != "-h" && name != "--version")
     throw Failure("'" + name + "' is not a command" + advice);
 
-  hideForeignOptions(*cl::TopLevelSubCommand);
-  for (const auto& entry : commands) hideForeignOptions(*entry.first);
+  removeForeignOptions();
   cl::SetVersionPrinter([](llvm::raw_ostream& out) { out << "falc " << configured::version << '\n'; });
   const int own = ownWords(argc, argv);
   cl::ParseCommandLineOptions(own, argv, "compiles Fal graph programs to OpenCL\n");
