@@ -178,6 +178,22 @@ void emitUnion(Groups out, Groups in, Lighter lighter, Emitter& emit) {
   }
 }
 
+Topology unitedWith(const Topology& graph, const Adjacency& in) {
+  const size_t weightSize = sizeOf(graph.weightType);
+  const Lighter lighter = lighterOf(graph.weightType);
+  Topology result = derived(graph, [&](int32_t p, Emitter& emit) {
+    emitUnion(Groups(graph.out, weightSize, p), Groups(in, weightSize, p), lighter, emit);
+  });
+  result.undirected = true;
+  // Opposite edges of different weights have become parallel ones.
+  result.simple = graph.simple && (graph.undirected || weightSize == 0);
+  return result;
+}
+
+bool sameBytes(const Memory& a, const Memory& b) {
+  return a.size() == b.size() && (a.size() == 0 || std::memcmp(a.data(), b.data(), a.size()) == 0);
+}
+
 }  // namespace
 
 Adjacency transposed(const Topology& graph) {
@@ -227,17 +243,16 @@ int64_t countEdgesOnce(const Topology& graph) {
   return count;
 }
 
-Topology madeUndirected(const Topology& graph) {
+Topology madeUndirected(const Topology& graph) { return unitedWith(graph, transposed(graph)); }
+
+Topology madeUndirected(Topology&& graph) {
   const Adjacency in = transposed(graph);
-  const size_t weightSize = sizeOf(graph.weightType);
-  const Lighter lighter = lighterOf(graph.weightType);
-  Topology result = derived(graph, [&](int32_t p, Emitter& emit) {
-    emitUnion(Groups(graph.out, weightSize, p), Groups(in, weightSize, p), lighter, emit);
-  });
-  result.undirected = true;
-  // Opposite edges of different weights have become parallel ones.
-  result.simple = graph.simple && (graph.undirected || weightSize == 0);
-  return result;
+  const Adjacency& out = graph.out;
+  if (!sameBytes(in.offsets.memory(), out.offsets.memory()) ||
+      !sameBytes(in.ends.memory(), out.ends.memory()) || !sameBytes(in.weights, out.weights))
+    return unitedWith(graph, in);
+  graph.undirected = true;
+  return std::move(graph);
 }
 
 Topology madeSimple(const Topology& graph) {

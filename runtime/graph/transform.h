@@ -18,6 +18,8 @@ int64_t countEdgesOnce(const Topology& graph);
 
 /// Gives each edge a reverse of equal weight if it has none.
 Topology madeUndirected(const Topology& graph);
+/// The same, but a graph that has every reverse already keeps its arrays, and its order of parallel edges.
+Topology madeUndirected(Topology&& graph);
 /// Drops loops and keeps the lightest of parallel edges.
 Topology madeSimple(const Topology& graph);
 /// Sums parallel edges. Throws Error if an integer sum overflows.

@@ -89,7 +89,10 @@ void findEnds(const Cells& header, const Names& names, ColumnRoles& roles) {
   }
   std::vector<size_t> open;
   for (size_t i = 0; i < names.size(); ++i) {
-    if (names.size() == 2 || !(names[i].isBookkeeping() || names[i].has(weightWords))) open.push_back(i);
+    // Of only two columns, `id` and `w` are ends too.
+    const bool two = names.size() == 2;
+    const bool weight = names[i].has(weightWords) && !(two && names[i].whole == "w");
+    if (!weight && (two || !names[i].isBookkeeping())) open.push_back(i);
   }
   const bool rivals = !sources.empty() && !targets.empty();
   if (rivals || open.size() < 2 || (open.size() > 2 && open[1] != 1)) {

@@ -4,11 +4,12 @@
 
 #include <algorithm>
 #include <array>
-#include <functional>
+#include <cerrno>
 
 #include "runtime/base/error.h"
 #include "runtime/graph/numerals.h"
 #include "runtime/io/byte_source.h"
+#include "runtime/io/gzip_check.h"
 #include "runtime/io/input.h"
 
 namespace fal::rt {
@@ -59,6 +60,7 @@ class Unpacker final : public ByteSource {
     if (ended_) return 0;
     const la_ssize_t count = archive_read_data(archive_.get(), to, bytes);
     if (count < 0) fail();
+    if (isBareGzip()) checkGzip({to, static_cast<size_t>(count)});
     return static_cast<size_t>(count);
   }
 
@@ -67,15 +69,33 @@ class Unpacker final : public ByteSource {
     return package_.file ? package_.file->size().value_or(0) : package_.bytes.size();
   }
 
+  size_t readPacked(uint64_t offset, char* to, size_t bytes) const {
+    return package_.file ? package_.file->readAt(offset, to, bytes) : package_.bytes.copy(to, bytes, offset);
+  }
+
+  /// Whether the package is one gzip layer around a single stream.
+  bool isBareGzip() const {
+    return package_.members.empty() && archive_filter_count(archive_.get()) == 2 &&
+           archive_filter_code(archive_.get(), 0) == ARCHIVE_FILTER_GZIP;
+  }
+
+  /// No bytes mean the end.
+  void checkGzip(std::string_view unpacked) {
+    gzip_.addUnpacked(unpacked);
+    if (!unpacked.empty()) return;
+    std::string trailer(8, '\0');
+    readPacked(packedSize() - trailer.size(), trailer.data(), trailer.size());
+    if (!gzip_.matches(trailer))
+      throw Error(package_.label + ": the file is corrupt: its checksum does not match");
+  }
+
   static la_ssize_t supply(archive* reader, void* data, const void** block) {
     auto& self = *static_cast<Unpacker*>(data);
     *block = self.block_.data();
     if (self.offset_ >= self.packedSize()) return 0;
     try {
-      const Package& package = self.package_;
-      const size_t count = package.file
-                               ? package.file->readAt(self.offset_, self.block_.data(), self.block_.size())
-                               : package.bytes.copy(self.block_.data(), self.block_.size(), self.offset_);
+      const size_t count = self.readPacked(self.offset_, self.block_.data(), self.block_.size());
+      self.gzip_.addPacked({self.block_.data(), count});
       self.offset_ += count;
       return static_cast<la_ssize_t>(count);
     } catch (const Error& error) {
@@ -105,6 +125,7 @@ class Unpacker final : public ByteSource {
   uint64_t offset_ = 0;
   size_t files_ = 0;
   bool ended_ = false;
+  GzipCheck gzip_;
   std::unique_ptr<archive, int (*)(archive*)> archive_;
 };
 

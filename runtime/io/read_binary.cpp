@@ -221,7 +221,8 @@ Topology readGap(Input& input, const ReadOptions& options) {
   if (!isSymmetric(graph)) input.fail("the file is corrupt: it says undirected, but an edge has no reverse");
   graph.undirected = true;
   // Parallel edges must come in one order at both ends, which the format does not promise.
-  return graph.simple || options.weightType == ScalarType::None ? std::move(graph) : madeUndirected(graph);
+  if (graph.simple || options.weightType == ScalarType::None) return graph;
+  return madeUndirected(std::move(graph));
 }
 
 bool isGalois(Input& input) {

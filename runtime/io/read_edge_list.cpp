@@ -19,6 +19,11 @@ bool isUrlEncoded(std::string_view id) {
   return id.size() >= 3 && id[0] == '%' && id.substr(1, 2).find_first_not_of("0123456789ABCDEF") == npos;
 }
 
+bool isSpreadsheetError(std::string_view cell) {
+  return cell == "#N/A" || (cell.size() > 4 && cell[1] != ' ' && (cell.back() == '!' || cell.back() == '?') &&
+                            cell.find_first_of("abcdefghijklmnopqrstuvwxyz") == npos);
+}
+
 /// The weight in a dictionary of NetworkX, such as `{'weight': 3}`.
 std::string_view weightInDictionary(std::string_view dictionary) {
   constexpr std::string_view key = "'weight':";
@@ -79,6 +84,9 @@ class RowParser {
     if (startsWith(first, pointMark)) {
       addLonePoint(row, sink);
       return true;
+    }
+    if (!blankSeparated_ && row.size() > 1 && isSpreadsheetError(first)) {
+      throw Error("the spreadsheet error " + shown(first) + " stands in place of a value");
     }
     if (row.size() != width_ || first.size() == 1 || first[1] == ' ' || first[1] == first[0]) return true;
     if (isUrlEncoded(first) && (layout_.hashComments || !layout_.header.empty())) return false;
@@ -201,7 +209,8 @@ Topology readEdgeList(TextFile& file, const ReadOptions& options) {
   edges.numberSeenPoints(file.input());
   Topology graph = edges.build(false);
   if (layout.columns.ratings && !options.simple) refuseRepeatedRatings(file, graph);
-  return parser.undirected() ? madeUndirected(graph) : std::move(graph);
+  if (parser.undirected()) graph = madeUndirected(std::move(graph));
+  return graph;
 }
 
 }  // namespace fal::rt

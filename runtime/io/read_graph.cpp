@@ -103,7 +103,7 @@ Topology readGraph(const std::string& path, const ReadOptions& options) {
   settled.format = formatNamed(options.format);
   Input input(path);
   Topology graph = readAsItIs(input, settled);
-  if (options.undirected && !graph.undirected) graph = madeUndirected(graph);
+  if (options.undirected && !graph.undirected) graph = madeUndirected(std::move(graph));
   if (options.simple && !graph.simple) graph = madeSimple(graph);
   return graph;
 }

@@ -161,8 +161,9 @@ class StartFinder {
       }
       if (!row.allWords() || (blankSeparated() && row.cells.size() > sample_.width)) continue;
       const Naming naming = namingOf(row.cells);
+      if (naming == Naming::Sure && i == 0) return i;
       if (naming == Naming::None || sample_.recurs(i)) continue;
-      if ((naming == Naming::Sure && (i == 0 || !sample_.recurs(0))) || i == 0 || isTitle(i - 1)) return i;
+      if ((naming == Naming::Sure && !sample_.recurs(0)) || i == 0 || isTitle(i - 1)) return i;
     }
     return std::nullopt;
   }

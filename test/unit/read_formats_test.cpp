@@ -1,0 +1,219 @@
+#include <archive.h>
+#include <archive_entry.h>
+#include <unistd.h>
+
+#include "runtime/io/destination.h"
+#include "test/unit/host_io.h"
+
+namespace fal::rt::test {
+namespace {
+
+using Catch::Contains;
+
+template <class T>
+std::string bytesOf(std::initializer_list<T> values) {
+  return {reinterpret_cast<const char*>(values.begin()), values.size() * sizeof(T)};
+}
+
+std::string matrix(const std::string& kind, const std::string& body) {
+  return outcome("%%MatrixMarket matrix " + kind + "\n" + body, weighted());
+}
+
+std::string compressed(const std::string& text, const std::string& suffix) {
+  const Folder folder;
+  Destination to(folder / ("g" + suffix));
+  to.write(text);
+  to.commit();
+  return folder.read("g" + suffix);
+}
+
+std::string archived(const char* format, const std::vector<std::pair<std::string, std::string>>& members) {
+  std::string bytes(1 << 16, '\0');
+  size_t used = 0;
+  archive* writer = archive_write_new();
+  archive_write_set_format_by_name(writer, format);
+  archive_write_open_memory(writer, bytes.data(), bytes.size(), &used);
+  for (const auto& [name, text] : members) {
+    archive_entry* entry = archive_entry_new();
+    archive_entry_set_pathname(entry, name.c_str());
+    archive_entry_set_filetype(entry, AE_IFREG);
+    archive_entry_set_size(entry, static_cast<int64_t>(text.size()));
+    archive_write_header(writer, entry);
+    archive_write_data(writer, text.data(), text.size());
+    archive_entry_free(entry);
+  }
+  archive_write_free(writer);
+  return bytes.substr(0, used);
+}
+
+std::string outcomeOfPipe(const std::string& bytes) {
+  std::array<int, 2> ends{};
+  REQUIRE(pipe(ends.data()) == 0);
+  REQUIRE(write(ends[1], bytes.data(), bytes.size()) == static_cast<ssize_t>(bytes.size()));
+  close(ends[1]);
+  std::string result = outcomeOf("/dev/fd/" + std::to_string(ends[0]));
+  close(ends[0]);
+  return result;
+}
+
+}  // namespace
+
+TEST_CASE("Matrix Market", "[io]") {
+  CHECK(matrix("coordinate pattern symmetric", "5 5 3\n2 1\n\n% c\n3 2\n3 3\n") == "5: 1-2:1 2-3:1 3-3:1");
+  CHECK(matrix("coordinate real symmetric", "3 3 2\n2 1 0\n2 3 4\n") == "3: 1-2:0 2-3:4");
+  CHECK(matrix("coordinate integer skew-symmetric", "2 2 1\n2 1 4\n") == "2: 1>2:-4 2>1:4");
+  CHECK(matrix("coordinate real general", "1 2 1\n1 1 7\n") == "3: row:1>col:1:7");
+  CHECK(matrix("array real general", "2 2\n0\n3\n4\n0\n") == "2: 1>2:4 2>1:3");
+  CHECK(outcome("%MatrixMarket  MATRIX Coordinate Double General\n2 2 1\n1 2 1\n") == "2: 1>2");
+  CHECK_THAT(matrix("coordinate real general", "2 2 1\n0 1 1\n"), Contains("g.txt:3: id 0"));
+  CHECK_THAT(matrix("coordinate real general", "2 2 2\n1 1 1\n"), Contains("declares 2 entries"));
+  CHECK_THAT(matrix("coordinate real symmetric", "2 2 2\n1 2 1\n2 1 1\n"),
+             Contains("both (1, 2) and (2, 1)"));
+  CHECK_THAT(matrix("coordinate complex general", "1 1 0\n"), Contains("complex"));
+  CHECK_THAT(matrix("array real general", "2 2\n1\n"), Contains("before the matrix is full"));
+  CHECK_THAT(matrix("coordinate real general", "99999999999 99999999999 1\n"), Contains("g.txt:2: "));
+  CHECK_THAT(outcome("2 2 1\n1 2 5\n", {}, "g.mtx"), Contains("--format mtx"));
+  CHECK(outcome("2 2 1\n1 2 5\n", weighted(ScalarType::Int, "mtx")) == "2: 1>2:5");
+}
+
+TEST_CASE("DIMACS", "[io]") {
+  CHECK(outcome("c\np sp 3 2\nc x\na 1 2 9\na 1 2 4\n", weighted()) == "3: 1>2:9 1>2:4");
+  for (const std::string count : {"1", "2"})
+    CHECK(outcome("p edge 3 " + count + "\nn 1 5\ne 1 2\ne 2 1\n") == "3: 1-2");
+  CHECK_THAT(outcome("p sp 3 1\na 0 1 1\n"), Contains("g.txt:2: id 0"));
+  CHECK_THAT(outcome("p sp 3 9999999999999\na 1 2 1\n"), Contains("but the file has 1"));
+  CHECK_THAT(outcome("p aux sp co 1\nv 1 2 3\n"), Contains("coordinates"));
+}
+
+TEST_CASE("Falcon's text format", "[io]") {
+  CHECK(outcome("5 2\n1 3 7\n0 1 2\n", weighted()) == "5: 0>1:2 1>3:7");
+  CHECK_THAT(outcome("3 1\n0 3 1\n"), Contains("g.txt:2: id 3") && Contains("3 points"));
+  CHECK_THAT(outcome("3 2\n0 1 1\n"), Contains("declares 2 edges"));
+}
+
+TEST_CASE("METIS", "[io]") {
+  CHECK(outcome("% c\n4 2\n2 4\n1\n\n% c\n1\n\n") == "4: 1-2 1-4");
+  CHECK(outcome("2 1 011\n9 2 5\n8\t1\t5\n", weighted(), "g.graph") == "2: 1-2:5");
+  CHECK(outcome("1 2\n2 3\n3 1\n", {}, "g.graph") == "3: 1>2 2>3 3>1");
+  CHECK_THAT(outcome("3 1\n2\n3\n\n", {}, "g.graph"), Contains("both its ends"));
+  CHECK_THAT(outcome("3 1\n2\n1\n", {}, "g.graph"), Contains("declares 3 points"));
+}
+
+TEST_CASE("KONECT", "[io]") {
+  CHECK(outcome("% bip unweighted\n% 1 2 1\n1 1\n") == "3: left:1-right:1");
+  CHECK(outcome("% sym positive\n1 2 7 99\n2 1 7 99\n", weighted()) == "2: 1-2:1 1-2:1");
+  CHECK(outcome("% asym signed\n% 1 3 3\n1 2 -0.5\n", weighted()) == "3: 1>2:-0.5");
+  CHECK_THAT(outcome("% asym dynamic\n1 2 +1\n"), Contains("removals"));
+}
+
+TEST_CASE("Graphalytics", "[io]") {
+  const Folder folder;
+  folder.write("g.v", "5\n7\n9000000000\n");
+  folder.write("g.e", "7 5 0.5\n");
+  folder.write("g.properties", "graph.g.directed = false\ngraph.g.meta.edges = 1\n");
+  for (const char* name : {"g.v", "g.e", "g.properties"})
+    CHECK(outcomeOf(folder / name, weighted()) == "3: 5-7:0.5");
+  CHECK_THAT(outcomeOf(folder.write("g.e", "7 6\n")), Contains("'6', which is not in"));
+  CHECK_THAT(outcomeOf(folder.write("g.e", "")), Contains("declares 1 edges"));
+  CHECK(outcome("1 2 3\n4\n", {}, "dir-input") == "4: 1>2 1>3");
+}
+
+TEST_CASE("GAP's binary files", "[io]") {
+  const std::string header = '\0' + bytesOf<int64_t>({4, 3, 0, 2, 3, 4});
+  const std::string unsorted = header + bytesOf<int32_t>({2, 1, 0, 0});
+  CHECK(outcome(unsorted, weighted()) == "3: 0-1:1 0-2:1");
+  CHECK(outcomeOfPipe(unsorted) == "3: 0-1 0-2");
+  CHECK(outcome(header + bytesOf<int32_t>({2, 9, 1, -8, 0, -8, 0, 9}), weighted()) == "3: 0-1:-8 0-2:9");
+  CHECK(graphOf(header + bytesOf<int32_t>({1, 2, 0, 0})).simple);
+  CHECK_THAT(outcome(header + bytesOf<int32_t>({1, 3, 0, 0})), Contains("leads to point 3"));
+  CHECK_THAT(outcome(header + bytesOf<int32_t>({1, 2, 0, 1})), Contains("no reverse"));
+  CHECK_THAT(outcome(header + bytesOf<int32_t>({1})), Contains("cut off"));
+  CHECK_THAT(outcome('\0' + bytesOf<int64_t>({0, 2, 0, 5, 0})), Contains("offsets"));
+  CHECK_THAT(outcome('\1' + bytesOf<int64_t>({int64_t{1} << 40, 1 << 30, 0})), Contains("cut off"));
+}
+
+TEST_CASE("Galois's binary files", "[io]") {
+  const std::string one = bytesOf<int64_t>({1, 4, 2, 1, 1, 1});
+  CHECK(outcome(one + bytesOf<int32_t>({1, 0, 6}), weighted()) == "2: 0>1:6");
+  CHECK(outcome(one + bytesOf<int32_t>({1, 6}), weighted()) == "2: 0>1:6");
+  CHECK(outcome(one + bytesOf<int32_t>({1, 0}) + bytesOf({0.5F}),
+                weighted(ScalarType::Float, "galois-float")) == "2: 0>1:0.5");
+  CHECK(outcome(bytesOf<int64_t>({2, 0, 2, 1, 1, 1, 1})) == "2: 0>1");
+  CHECK_THAT(outcome(bytesOf<int64_t>({1, 4, -1, -1})), Contains("cut off"));
+}
+
+TEST_CASE("compressed files are read to their end, whatever their name", "[io]") {
+  const std::string suffix = GENERATE(".gz", ".bz2", ".xz", ".zst");
+  CAPTURE(suffix);
+  const std::string two = compressed("1 2\n", suffix) + compressed("2 3\n", suffix);
+  CHECK(outcome(two) == "3: 1>2 2>3");
+  CHECK(outcomeOfPipe(two) == "3: 1>2 2>3");
+  CHECK(outcome("1 2\n", {}, "g" + suffix) == "2: 1>2");
+  CHECK_THAT(outcome(two.substr(0, two.size() - 3)), Contains("corrupt"));
+}
+
+TEST_CASE("a gzip file with a wrong checksum is refused", "[io]") {
+  std::string bytes = compressed("1 2\n2 3\n3 4\n", ".gz");
+  CHECK(outcome(bytes) == "4: 1>2 2>3 3>4");
+  bytes[bytes.size() - 6] ^= 1;
+  CHECK_THAT(outcome(bytes), Contains("checksum"));
+}
+
+TEST_CASE("the graph is found in an archive", "[io]") {
+  const char* format = GENERATE("ustar", "zip");
+  const std::string litter =
+      archived(format, {{"README", "x"}, {"__MACOSX/._a", "x"}, {"a.gz", compressed("1 2\n", ".gz")}});
+  CHECK(outcome(litter) == "2: 1>2");
+  CHECK(outcomeOfPipe(litter) == "2: 1>2");
+  CHECK(outcome(compressed(archived(format, {{"g.e", "1 2\n"}, {"g.v", "1\n2\n3\n"}}), ".zst")) == "3: 1>2");
+  CHECK_THAT(outcome(archived(format, {{"a.txt", "1 2\n"}, {"b.txt", "1 2\n"}})), Contains("a.txt, b.txt"));
+}
+
+TEST_CASE("public files have their published sizes", "[io]") {
+  const char* folder = std::getenv("FALC_TEST_DATA");
+  if (folder == nullptr) {
+    WARN("skipped: FALC_TEST_DATA does not name the folder of public graphs");
+    return;
+  }
+  // A file, its points, and its edges with an undirected one counted once.
+  std::istringstream table(R"(
+      dimacs/anna.col 138 493                     dimacs/le450_5a.col 450 5714
+      dimacs/miles250.col 128 387                 dimacs/rome99.gr 3353 8870
+      galois/torus5.gr 32 128                     gap/4.wel 13 256
+      graphalytics/example/example-directed.v 10 17
+      graphalytics/example/example-directed-input 10 17
+      graphalytics/example/example-undirected.e 9 12
+      konect/out.moreno_crime_crime 1380 1476     konect/out.moreno_oz_oz 217 2672
+      konect/out.moreno_propro_propro.txt 1870 2277
+      metis/example.graph 4 2                     metis/lesmis.graph 77 254
+      metis/polblogs.graph 1490 16715             metis/test.mgraph 766 1314
+      metis/tiny_03.graph 7 11                    metis/tiny_04.graph 7 11
+      metis/wing.graph 62032 121544               mtx/1138_bus.mtx 1138 2596
+      mtx/Lederberg.mtx.gz 8843 41601             mtx/Lederberg.tar.gz 8843 41601
+      mtx/bio-celegans.mtx 453 2025               mtx/full_symmetric.mtx 4 10
+      mtx/karate.mtx 34 78                        mtx/lp_afiro.mtx 78 102
+      mtx/nist_ex1_more_freeformat.mtx 5 8        mtx/skew_fp64.mtx 6 20
+      mtx/west0067_jumbled.mtx 67 294             mtx/zenios.mtx 2873 15032
+      ratings/ml-latest-small/ratings.csv.gz 10334 100836
+      snap/email-Enron.txt.gz 36692 367662        snap/email-Eu-core.cr-cr-lf.txt 1005 25571
+      snap/email-Eu-core.header-comma.txt 1005 25571
+      snap/soc-Slashdot0902.txt.gz 82168 948464   snap/soc-sign-bitcoinotc.csv.gz 5881 35592
+      snap/soc-sign-bitcoinotc.header.csv.gz 5881 35592
+      snap/wiki-Vote.txt 7115 103689)");
+  const std::string root = folder + std::string("/");
+  std::string name;
+  for (int64_t points = 0, edges = 0; table >> name >> points >> edges;) {
+    CAPTURE(name);
+    const Topology graph = readGraph(root + name, weighted());
+    CHECK(graph.points == points);
+    CHECK(countEdgesOnce(graph) == edges);
+  }
+  ReadOptions plain;
+  plain.undirected = plain.simple = true;
+  CHECK(countEdgesOnce(readGraph(root + "snap/soc-Slashdot0902.txt.gz", plain)) == 504230);
+  CHECK(countEdgesOnce(readGraph(root + "snap/email-Enron.txt.gz", plain)) == 183831);
+  CHECK_THAT(outcomeOf(root + "snap/lfs-pointer.txt.gz"), Contains("Git LFS"));
+  CHECK_THAT(outcomeOf(root + "mtx/west0067_noheader.mtx"), Contains("--format mtx"));
+}
+
+}  // namespace fal::rt::test
