@@ -66,10 +66,11 @@ enum class Op {
   HasEdge,         ///< (Point, Point): Bool
   PointId,         ///< (Point): String; host only
   PointById,       ///< (String): Point; host only
-  SlotOf,          ///< (Point): Slot, checked
+  SlotOf,          ///< (Point): Slot
   IndexOf,         ///< (Slot): Point
   LeastWeight,     ///< Double; host only
   GreatestWeight,  ///< Double; host only
+  Marked,          ///< (Point): whether this worker has marked it; device only
   // Of the collection or set o.
   Size,      ///< Long
   Contains,  ///< (item): Bool

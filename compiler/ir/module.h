@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -48,6 +49,8 @@ struct Module {
 
   /// What runs on the devices; made by outline-regions.
   std::vector<std::shared_ptr<Region>> regions;
+  /// The graphs whose weights must be parsed; made by bind-resources.
+  std::set<const Var*> weighted;
 
   Var* newVar(std::string varName, const Type& type, SourceRange range = {}) {
     return &vars.emplace_back(Var{std::move(varName), type, range, Storage::Local});

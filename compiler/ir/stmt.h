@@ -20,7 +20,8 @@ enum class StmtKind {
   Declare,
   Assign,  ///< `place` = `value`, of one type
   /// `place` op= `value`, of one type, never lost. Add declares `var`, if there is one, as the old value; the
-  /// others as a Bool that says whether the place changed. `body` runs if it did.
+  /// others as a Bool that says whether the place changed. Passes fill `body`, which runs if it did,
+  /// and `other`, which runs if not.
   Update,
   If,    ///< if `value`, `body`, else `other`
   Loop,  ///< while `value` { `body`; `other` }: Continue goes on at `other`
@@ -91,8 +92,14 @@ enum class Action {
   Clock,     ///< Double
   Quit,      ///< (Int)
   // Made by passes, for device code.
-  Activate,  ///< (Slot): makes the point a candidate of the stage numbered `integer`
+  RunStage,  ///< in a step: runs the stage numbered `integer`
+  Rescan,    ///< in a step: the candidates of the stage numbered `integer` are no longer known
+  Activate,  ///< (Point): makes the point of the graph o a candidate of the stage numbered `integer`
   Prefetch,  ///< (place)
+  /// (place, old, wanted, next, done): an update as one atomic step; see FAL_UPDATE in kernels/updates.cl
+  Exchange,
+  Accumulate,  ///< (place, value): adds a floating value, in any order with others
+  Mark,        ///< (Point, Bool): sets or clears this worker's mark on a point of the graph o
 };
 
 /// Who else may write the place of an Update at the same time.
@@ -124,6 +131,11 @@ struct Stmt {
   Var* weight = nullptr;
   /// A `foreach` over anything but neighbours that stands in no other `foreach`.
   bool parallel = false;
+  /// On a parallel loop: it applies the writes that the loop before it put off. On a Declare: the object's
+  /// values need not start afresh when the statement runs again.
+  bool auxiliary = false;
+  /// What passes did to a parallel loop, for `falc explain`.
+  std::vector<std::string> remarks;
 };
 
 Stmt declare(Var* var, Expr value = nullptr);

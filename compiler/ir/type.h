@@ -25,7 +25,7 @@ enum class TypeKind {
   Float,
   Double,
   Point,   ///< a point's index, 32 bits; NONE is -1
-  Slot,    ///< a point's place in a partition; only in device code, after assign-slots
+  Slot,    ///< a point's place in a partition; made by assign-slots
   Edge,    ///< an edge's index, 64 bits; NONE is -1
   String,  ///< host only: `char*`, a `char` buffer that is scanned into, or an `Id`; held by value
   File,    ///< host only

@@ -177,6 +177,8 @@ class Parser {
     app_.option_defaults()->group("Options for testing");
     addCount("--partitions", options.partitions, 4096, "split the graph into N partitions");
     addFlag("--shuffle-slots", options.shuffleSlots, "keep the points in a random order");
+    addFlag("--queued-rounds", options.queuedRounds,
+            "launch each round by itself, as on devices other than CPUs");
   }
 
   void addText(const std::string& name, const char* value, std::string& target, const char* help) {

@@ -38,6 +38,7 @@ struct RunOptions {
   int threads = 0;
   int partitions = 1;
   bool shuffleSlots = false;
+  bool queuedRounds = false;
   bool undirected = false;
   bool simple = false;
   std::string format;

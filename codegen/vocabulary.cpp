@@ -1,0 +1,51 @@
+#include "codegen/vocabulary.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <filesystem>
+
+namespace fal::codegen {
+
+std::string Vocabulary::fresh(const std::string& wanted) {
+  std::string stem = wanted;
+  std::replace_if(
+      stem.begin(), stem.end(), [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+  if (stem.empty() || std::isalpha(static_cast<unsigned char>(stem.front())) == 0) stem = "v" + stem;
+  for (int& count = counts_[stem];;) {
+    std::string name = stem + (++count > 1 ? std::to_string(count) : "") + "_";
+    if (taken_.insert(name).second) return name;
+  }
+}
+
+const std::string& Vocabulary::nameOf(const void* owner, const std::string& wanted) {
+  std::string& name = names_[owner];
+  if (name.empty()) name = fresh(wanted);
+  return name;
+}
+
+int Vocabulary::site(SourceRange range, const std::string& format, int graphBinding) {
+  std::string place = "in a parallel loop";
+  if (range.file != 0) {
+    const SourcePosition position = sources_.position(range);
+    place = fmt::format("{}:{}:{}", position.path, position.line, position.column);
+  }
+  const auto [entry, isNew] = siteNumbers_.emplace(std::tuple(place, format, graphBinding), sites_.size());
+  if (isNew) sites_.push_back({place, format, graphBinding});
+  return entry->second;
+}
+
+std::string Vocabulary::quote(SourceRange range) const {
+  if (range.file == 0) return "// added by falc";
+  const SourcePosition position = sources_.position(range);
+  std::string text = fmt::format("// {}:{}: {}", std::filesystem::path(position.path).filename().string(),
+                                 position.line, sources_.lineText(range).substr(0, 100));
+  // Nothing in a user's line may end the comment or splice the next line into it.
+  std::replace_if(
+      text.begin(), text.end(), [](unsigned char c) { return c < ' ' || c > '~' || c == '\\'; }, ' ');
+  for (size_t at = 0; (at = text.find("??", at)) != std::string::npos;) text.insert(++at, " ");
+  return text.erase(text.find_last_not_of(' ') + 1);
+}
+
+}  // namespace fal::codegen

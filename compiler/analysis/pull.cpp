@@ -1,0 +1,88 @@
+#include "compiler/analysis/pull.h"
+
+#include <algorithm>
+
+namespace fal::ir {
+namespace {
+
+class OpenCondition {
+ public:
+  OpenCondition(const Frontier& frontier, const Stmt& inner, const Effects& effects, Var* best)
+      : frontier_(frontier), inner_(inner), effects_(effects), best_(best), written_(writtenIn(inner.body)) {}
+
+  Expr of(const Block& block) const {
+    Expr open = boolean(false);
+    for (const Stmt& stmt : block)
+      if (hasEffect(stmt, effects_)) open = disjunction(open, of(stmt));
+    return open;
+  }
+
+ private:
+  Expr of(const Stmt& stmt) const {
+    const bool elseActs = std::any_of(stmt.other.begin(), stmt.other.end(),
+                                      [&](const Stmt& inner) { return hasEffect(inner, effects_); });
+    if (elseActs) return boolean(true);
+    if (stmt.kind == StmtKind::If) {
+      Expr open = of(stmt.body);
+      for (const Expr& term : conjunctsOf(effects_.definitions().resolve(stmt.value)))
+        open = conjunction(open, known(term, false));
+      return open;
+    }
+    if (stmt.kind != StmtKind::Update) return boolean(true);
+    if (stmt.update == UpdateOp::Claim) return known(binary(Op::Equal, stmt.place, stmt.arguments[0]), false);
+    const bool offer = stmt.update == UpdateOp::Min || stmt.update == UpdateOp::Max;
+    return offer ? known(beats(stmt.update, effects_.definitions().resolve(stmt.value), stmt.place), true)
+                 : boolean(true);
+  }
+
+  /// The condition if the neighbour alone decides it, or else true. All keys of a level are that level; other
+  /// keys are no better than the best, which bounds only a monotone offer.
+  Expr known(Expr condition, bool isOffer) const {
+    if (frontier_.kind == FrontierKind::Level) {
+      const Expr& field = frontier_.key->op == Op::Convert ? frontier_.key->operands[0] : frontier_.key;
+      condition = substitute(condition, field, convert(field->type, frontier_.level));
+    } else if (frontier_.key && isOffer) {
+      condition = substitute(condition, frontier_.key, use(best_));
+    }
+    condition = withoutChecks(condition, {inner_.var});
+    const bool decided = condition && usesOnly(condition, [&](const Var* var) {
+                           return var == inner_.var || var == best_ ||
+                                  var->type.kind == TypeKind::PointProperty ||
+                                  (!effects_.isLocal(var) && written_.count(var) == 0);
+                         });
+    return decided ? condition : boolean(true);
+  }
+
+  const Frontier& frontier_;
+  const Stmt& inner_;
+  const Effects& effects_;
+  Var* best_;
+  VarSet written_;
+};
+
+}  // namespace
+
+Expr openCondition(const Frontier& frontier, const Stmt& inner, const Effects& effects, Var* best,
+                   std::string& whyNot) {
+  const VarSet perEdge = declaredIn(inner.body);
+  const VarSet written = writtenIn(inner.body);
+  const bool carries = std::any_of(written.begin(), written.end(), [&](const Var* var) {
+    return effects.isLocal(var) && perEdge.count(var) == 0;
+  });
+  const bool elsewhere = effects.any([&](const Access& access) {
+    const bool inside = std::any_of(access.context.begin(), access.context.end(),
+                                    [&](const auto& outer) { return outer.first->var == inner.var; });
+    return access.writes() && (!inside || (access.where != Where::Neighbour && access.where != Where::Whole));
+  });
+  if (carries || elsewhere) {
+    whyNot = carries ? "the neighbour loop carries a local from one edge to the next"
+                     : "the loop writes more than its neighbours";
+    return nullptr;
+  }
+  Expr open = OpenCondition(frontier, inner, effects, best).of(inner.body);
+  if (readsElements(open)) return open;
+  whyNot = "whether a neighbour can still change depends on each edge, so a pull could not leave it early";
+  return nullptr;
+}
+
+}  // namespace fal::ir

@@ -1,0 +1,43 @@
+#include "compiler/analysis/rules.h"
+
+namespace fal::ir {
+
+bool isClaimed(const Access& write) {
+  return write.place && write.underUpdate([&](const Stmt& update) {
+    return update.update == UpdateOp::Claim && sameElement(update.place, write.place);
+  }) != nullptr;
+}
+
+const Stmt* keyUpdateOf(const Access& store, const Effects& effects) {
+  if (store.how != How::Store || effects.isOwn(store.field)) return nullptr;
+  return store.underUpdate([&](const Stmt& update) {
+    const Field key = fieldOf(update.place);
+    // A scalar that only ever gets one value is a flag, which needs no winner.
+    const bool flag = store.where == Where::Whole && storesOneValue(store.field, effects);
+    return (update.update == UpdateOp::Min || update.update == UpdateOp::Max) && !flag &&
+           !effects.isLocal(key.var) && !effects.isOwn(key) && !key.overlaps(store.field) &&
+           sameElement(update.place, store.place);
+  });
+}
+
+bool storesOneValue(const Field& field, const Effects& effects) {
+  Expr value;
+  return !effects.any([&](const Access& access) {
+    if (!access.writes() || !access.field.overlaps(field)) return false;
+    if (access.how != How::Store || !effects.isUniform(access.stmt->value)) return true;
+    const Expr stored = effects.definitions().resolve(access.stmt->value);
+    if (!value) value = stored;
+    return !same(value, stored);
+  });
+}
+
+const Access* leadingStore(const Field& field, const Effects& effects) {
+  if (effects.isOwn(field) || storesOneValue(field, effects)) return nullptr;
+  for (const Access& access : effects.all())
+    if (access.how == How::Store && access.where == Where::Own && access.field.overlaps(field) &&
+        !isClaimed(access) && keyUpdateOf(access, effects) == nullptr)
+      return &access;
+  return nullptr;
+}
+
+}  // namespace fal::ir

@@ -1,0 +1,47 @@
+#include "compiler/ir/region.h"
+
+namespace fal::ir {
+
+std::vector<Block*> Region::blocks() {
+  std::vector<Block*> all = {&step.body};
+  for (Stage& each : stages) {
+    all.insert(all.end(), {&each.loop.body, &each.start, &each.finish});
+    for (Function& function : each.functions) all.push_back(&function.body);
+  }
+  return all;
+}
+
+std::set<GraphPart> partsFor(const ExprNode& expr) {
+  using Part = GraphPart;
+  switch (expr.op) {
+    case Op::OutDegree:
+    case Op::OutEdgeAt: return {Part::OutBounds};
+    case Op::InDegree: return {Part::InBounds};
+    case Op::InEdgeAt: return {Part::InBounds, Part::InEdges};
+    case Op::EdgeSource: return {Part::Sources};
+    case Op::EdgeTarget: return {Part::OutEnds};
+    case Op::EdgeWeight: return {Part::OutWeights};
+    case Op::EdgeTwin: return {Part::InEdges};
+    case Op::EdgeBetween:
+    case Op::HasEdge: return {Part::OutBounds, Part::OutEnds, Part::Indices};
+    case Op::SlotOf: return {Part::SlotsOfIndices};
+    case Op::IndexOf: return {Part::Indices};
+    default: return {};
+  }
+}
+
+std::set<GraphPart> partsFor(Direction direction, bool edge, bool weight) {
+  std::set<GraphPart> parts;
+  if (direction != Direction::In) {
+    parts.insert({GraphPart::OutBounds, GraphPart::OutEnds});
+    if (weight) parts.insert(GraphPart::OutWeights);
+  }
+  if (direction != Direction::Out) {
+    parts.insert({GraphPart::InBounds, GraphPart::InEnds});
+    if (weight) parts.insert(GraphPart::InWeights);
+    if (edge) parts.insert(GraphPart::InEdges);
+  }
+  return parts;
+}
+
+}  // namespace fal::ir

@@ -1,0 +1,39 @@
+#include "compiler/passes/build.h"
+
+namespace fal::ir {
+
+void spellOutCopies(Module& module, Block& block, bool parallel) {
+  expand(block, [&](Stmt&& stmt, Block& out) {
+    const bool swap = isAction(stmt, Action::Swap);
+    if ((!swap && !isAction(stmt, Action::Copy)) || stmt.object->type.kind != TypeKind::Collection) {
+      out.push_back(std::move(stmt));
+      return;
+    }
+    const SourceRange range = stmt.range;
+    Var* first = stmt.object;
+    Var* second = stmt.arguments[0]->var;
+    const auto resize = [&](Var* collection, const Expr& size) {
+      out.push_back(action(Action::Resize, collection, {size}, range));
+    };
+    Var* index = module.newVar("i", TypeKind::Long);
+    const Expr here = itemOf(first, use(index), range);
+    const Expr there = itemOf(second, use(index), range);
+    if (!swap) {
+      resize(first, sizeOf(second));
+      out.push_back(rangeLoop(index, sizeOf(first), {assign(here, there)}, parallel, range));
+      return;
+    }
+    const Expr firstSize = named(module, out, "first_size", sizeOf(first));
+    const Expr secondSize = named(module, out, "second_size", sizeOf(second));
+    resize(first, binary(Op::Max, firstSize, secondSize));
+    resize(second, sizeOf(first));
+    Block body;
+    const Expr kept = named(module, body, "kept", here);
+    append(body, {assign(here, there), assign(there, kept)});
+    out.push_back(rangeLoop(index, sizeOf(first), std::move(body), parallel, range));
+    resize(first, secondSize);
+    resize(second, firstSize);
+  });
+}
+
+}  // namespace fal::ir

@@ -1,0 +1,203 @@
+#include <algorithm>
+
+#include "compiler/analysis/effects.h"
+#include "compiler/passes/build.h"
+#include "compiler/passes/passes.h"
+
+namespace fal::ir {
+namespace {
+
+std::optional<UpdateOp> updateOpOf(Op op) {
+  switch (op) {
+    case Op::Add:
+    case Op::Subtract: return UpdateOp::Add;
+    case Op::Multiply: return UpdateOp::Multiply;
+    case Op::Min: return UpdateOp::Min;
+    case Op::Max: return UpdateOp::Max;
+    case Op::Or:
+    case Op::BitOr: return UpdateOp::Or;
+    case Op::And:
+    case Op::BitAnd: return UpdateOp::And;
+    case Op::BitXor: return UpdateOp::Xor;
+    default: return std::nullopt;
+  }
+}
+
+/// `value` without `place`, if it is `place` combined with other terms by one operator.
+Expr otherTerms(const Expr& value, const Expr& place, UpdateOp op) {
+  if (updateOpOf(value->op) != op) return nullptr;
+  for (size_t i = 0; i < (value->op == Op::Subtract ? 1 : 2); ++i) {
+    std::vector<Expr> operands = value->operands;
+    if (same(operands[i], place))
+      return value->op == Op::Subtract ? makeExpr(Op::Negate, value->type, {operands[1]}, value->range)
+                                       : operands[1 - i];
+    if ((operands[i] = otherTerms(operands[i], place, op))) return withOperands(value, operands);
+  }
+  return nullptr;
+}
+
+class UpdateFinder {
+ public:
+  UpdateFinder(Module& module, const Stmt& original) : module_(module), effects_(original) {}
+
+  void rewrite(Stmt&& stmt, Block& out) {
+    if (stmt.kind == StmtKind::Assign && isOutside(stmt.place) &&
+        (findOperator(stmt, out) || findChoice(stmt, out)))
+      return;
+    if (stmt.kind == StmtKind::If && findGuardedStore(stmt, out)) return;
+    if (stmt.kind == StmtKind::If && !stmt.other.empty()) {
+      Stmt turned = ifThen(negation(stmt.value), stmt.other, stmt.body, stmt.range);
+      if (findGuardedStore(turned, out)) return;
+    }
+    if (stmt.kind == StmtKind::If) dropImpliedTest(stmt);
+    out.push_back(std::move(stmt));
+  }
+
+ private:
+  bool isOutside(const Expr& place) const {
+    return place->type.isScalar() && !effects_.isLocal(placeRoot(place)->var);
+  }
+
+  /// Nobody else writes an own field, so it changes only where the two forms mean exactly the same.
+  bool isOwn(const Expr& place) const { return effects_.isOwn(fieldOf(place)); }
+
+  Expr resolved(const Expr& expr, const Expr& place) const {
+    return isOwn(place) ? expr : effects_.definitions().resolve(expr);
+  }
+
+  /// `x = x + v` and its relatives.
+  bool findOperator(const Stmt& store, Block& out) const {
+    const Type& type = store.place->type;
+    const Expr wide = store.value->op == Op::Convert ? store.value->operands[0] : store.value;
+    const std::optional<UpdateOp> op = updateOpOf(wide->op);
+    if (!op || wide->type.isFloating() != type.isFloating()) return false;
+    const Expr terms = otherTerms(wide, convert(wide->type, store.place), *op);
+    if (!terms) return false;
+    const bool logical = wide->op == Op::And || wide->op == Op::Or;
+    const bool exact =
+        !logical && wide->type == type && (wide->operands[0] == terms || wide->operands[1] == terms);
+    if (isOwn(store.place) ? !exact : (logical && type.kind != TypeKind::Bool)) return false;
+    out.push_back(update(*op, store.place, convert(type, terms), store.range));
+    return true;
+  }
+
+  /// `x = v < x ? v : x`.
+  bool findChoice(const Stmt& store, Block& out) {
+    if (store.value->op != Op::Select) return false;
+    const std::vector<Expr>& operands = store.value->operands;
+    const bool keepsIfTrue = same(operands[1], store.place);
+    if (!keepsIfTrue && !same(operands[2], store.place)) return false;
+    Stmt guarded = ifThen(keepsIfTrue ? negation(operands[0]) : operands[0],
+                          {assign(store.place, operands[keepsIfTrue ? 2 : 1], store.range)}, {}, store.range);
+    return findGuardedStore(guarded, out);
+  }
+
+  /// The update that a store spells, given one term of the condition over it.
+  std::optional<Stmt> updateFor(const Stmt& store, const Expr& term) const {
+    const Expr place = resolved(store.place, store.place);
+    Expr test = resolved(term, store.place);
+    // `x == INF || v < x` says no more than its second half.
+    if (test->op == Op::Or) {
+      const std::optional<Comparison> unset = comparisonWith(test->operands[0], place);
+      if (!unset || unset->op != Op::Equal || !same(unset->other, greatest(place->type)) || isOwn(place))
+        return std::nullopt;
+      test = test->operands[1];
+    }
+    const std::optional<Comparison> comparison = comparisonWith(test, place);
+    if (!comparison) return std::nullopt;
+    const Op op = comparison->op;
+    const Expr value = resolved(store.value, store.place);
+    const bool flag = place->type.kind == TypeKind::Bool && comparison->other->op == Op::Constant;
+    if (op == Op::Equal || (op == Op::NotEqual && flag)) {
+      if (isOwn(place) || usesAny(comparison->other, {placeRoot(place)->var})) return std::nullopt;
+      // The winner's value is computed only once it is known to be needed.
+      if (anyExpr(value, [&](const Expr& part) { return same(part, place); })) return std::nullopt;
+      Stmt claim = update(UpdateOp::Claim, store.place, store.value, store.range);
+      claim.arguments = {op == Op::Equal ? comparison->other : negation(comparison->other)};
+      return claim;
+    }
+    const bool strict = test->op != Op::Not && (op == Op::Less || op == Op::Greater);
+    if (op == Op::NotEqual || !same(comparison->other, value) || (isOwn(place) && !strict))
+      return std::nullopt;
+    return update(op == Op::Greater || op == Op::GreaterEqual ? UpdateOp::Min : UpdateOp::Max, store.place,
+                  store.value, store.range);
+  }
+
+  /// In `if (v < x) MIN(x, v);` the test adds nothing.
+  void dropImpliedTest(Stmt& branch) const {
+    if (branch.body.size() != 1 || !branch.other.empty()) return;
+    const Stmt& inner = branch.body.front();
+    if (inner.kind != StmtKind::Update || inner.update == UpdateOp::Claim || !inner.other.empty()) return;
+    std::vector<Expr> terms = conjunctsOf(branch.value);
+    const std::optional<Stmt> implied = terms.empty() ? std::nullopt : updateFor(inner, terms.back());
+    if (!implied || implied->update != inner.update) return;
+    terms.pop_back();
+    branch.value = allOf(terms);
+  }
+
+  /// Whether the store can move up past the statements before it. Declarations that it needs move with it.
+  static bool canMoveUp(const Block& before, const Stmt& store, Block& needed, Block& rest) {
+    Block users = {store};
+    for (auto stmt = before.rbegin(); stmt != before.rend(); ++stmt) {
+      if (stmt->kind == StmtKind::Declare && mentions(users, stmt->var)) {
+        needed.insert(needed.begin(), *stmt);
+        users.push_back(*stmt);
+        continue;
+      }
+      if (escapes(*stmt) || mentions(*stmt, placeRoot(store.place)->var) || mentions(users, stmt->var))
+        return false;
+      for (const Var* var : writtenIn(*stmt))
+        if (mentions(users, var)) return false;
+      rest.insert(rest.begin(), *stmt);
+    }
+    return true;
+  }
+
+  /// `if (v < x) { x = v; ... }` and `if (x == c) { x = v; ... }`.
+  bool findGuardedStore(Stmt& branch, Block& out) {
+    std::vector<Expr> terms = conjunctsOf(branch.value);
+    for (auto store = branch.body.begin(); store != branch.body.end(); ++store) {
+      if (store->kind != StmtKind::Assign || !isOutside(store->place)) continue;
+      for (auto term = terms.begin(); term != terms.end(); ++term) {
+        std::optional<Stmt> found = updateFor(*store, *term);
+        Block attempt;
+        if (!found || !canMoveUp({branch.body.begin(), store}, *store, attempt, found->body)) continue;
+        std::move(store + 1, branch.body.end(), std::back_inserter(found->body));
+        // What the test guarded may fail where the test is false, so the test stays before it.
+        const bool guards =
+            found->update == UpdateOp::Claim ||
+            std::any_of(term + 1, terms.end(), [](const Expr& later) { return mayFail(later); });
+        if (!guards) terms.erase(term);
+        emit(std::move(*found), std::move(attempt), allOf(terms), std::move(branch.other), out);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void emit(Stmt found, Block attempt, const Expr& condition, Block otherwise, Block& out) {
+    const SourceRange range = found.range;
+    found.other = isConstant(condition, 1) ? std::move(otherwise) : cloned(module_, otherwise);
+    attempt.push_back(std::move(found));
+    if (isConstant(condition, 1))
+      append(out, std::move(attempt));
+    else
+      out.push_back(ifThen(condition, std::move(attempt), std::move(otherwise), range));
+  }
+
+  Module& module_;
+  Effects effects_;
+};
+
+}  // namespace
+
+void findUpdates(Module& module) {
+  expandParallelLoops(module, [&](Stmt&& loop, Block& out) {
+    const Stmt original = loop;
+    UpdateFinder finder(module, original);
+    expand(loop.body, [&](Stmt&& stmt, Block& inner) { finder.rewrite(std::move(stmt), inner); });
+    out.push_back(std::move(loop));
+  });
+}
+
+}  // namespace fal::ir

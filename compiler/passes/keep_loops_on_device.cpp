@@ -1,0 +1,63 @@
+#include "compiler/passes/build.h"
+#include "compiler/passes/passes.h"
+
+namespace fal::ir {
+namespace {
+
+void hoistDeclarations(Module& module, Block& block, const VarSet& unsteady, Block& hoisted) {
+  Block out;
+  for (Stmt& stmt : block) {
+    if (!stmt.parallel) {
+      hoistDeclarations(module, stmt.body, unsteady, hoisted);
+      hoistDeclarations(module, stmt.other, unsteady, hoisted);
+    }
+    Var* object = stmt.kind == StmtKind::Declare && stmt.var->storage == Storage::Local ? stmt.var : nullptr;
+    const bool property = object != nullptr && object->type.kind == TypeKind::PointProperty &&
+                          unsteady.count(object->type.graph) == 0;
+    if (!property && (object == nullptr || object->type.kind != TypeKind::Collection)) {
+      out.push_back(std::move(stmt));
+      continue;
+    }
+    hoisted.push_back(declare(object, stmt.auxiliary ? stmt.value : nullptr));
+    hoisted.back().auxiliary = true;
+    if (stmt.auxiliary) continue;
+    if (!property) {
+      out.push_back(action(Action::Resize, object, {longConstant(0)}, stmt.range));
+      continue;
+    }
+    Var* point = module.newVar("p", TypeKind::Point);
+    const Expr first = named(module, out, "first", stmt.value ? stmt.value : zero(*object->type.element));
+    out.push_back(forEach(Domain::Points, point, object->type.graph,
+                          {assign(element(object, use(point)), first)}, true, stmt.range));
+  }
+  block = std::move(out);
+}
+
+/// A step can resume only in a plain loop.
+Stmt asPlainLoop(Module& module, Stmt&& counted, Block& out) {
+  const Expr index = named(module, out, "i", counted.arguments[0]);
+  const Expr end = named(module, out, "end", counted.arguments[1]);
+  counted.body.insert(counted.body.begin(), declare(counted.var, index));
+  return loop(binary(Op::Less, index, end), std::move(counted.body),
+              {assign(index, combined(UpdateOp::Add, index, constant(index->type, 1), counted.range))},
+              counted.range);
+}
+
+}  // namespace
+
+void keepLoopsOnDevice(Module& module) {
+  for (Function& function : module.functions)
+    expand(function.body, [&](Stmt&& stmt, Block& out) {
+      if (isLoop(stmt) && !stmt.parallel && holdsParallelLoop(stmt)) {
+        if (stmt.kind == StmtKind::ForEach && stmt.domain == Domain::Range)
+          stmt = asPlainLoop(module, std::move(stmt), out);
+        VarSet unsteady = writtenIn(stmt);
+        unsteady.merge(declaredIn(stmt.body));
+        hoistDeclarations(module, stmt.body, unsteady, out);
+        spellOutCopies(module, stmt.body, true);
+      }
+      out.push_back(std::move(stmt));
+    });
+}
+
+}  // namespace fal::ir

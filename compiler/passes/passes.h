@@ -1,0 +1,83 @@
+// The passes, each in a file of its name. pipeline.cpp gives their order, on which they rely.
+#pragma once
+
+#include "compiler/ir/module.h"
+#include "compiler/source/diagnostics.h"
+
+namespace fal::ir {
+
+/// Turns early exits into branches, opens scopes that nothing leaves, and folds the test of an update's
+/// result into the update.
+void structureControl(Module& module);
+
+/// Propagates copies, folds constants, and removes values that nothing reads, with their checks.
+void simplify(Module& module);
+
+/// Gives neighbour loops their weight, and ties `getedge`, `e.src`, `e.dst` and `e.weight` to the loop around
+/// them. A parallel loop over edges becomes one over points and their out-edges.
+void bindEdges(Module& module);
+
+/// Leaves only parallel loops over points, and loops over ranges and neighbours. A worklist becomes rounds.
+/// From here on, Resize leaves new items as they happen to be, and a parallel loop has no Copy or Swap.
+void lowerDomains(Module& module);
+
+/// In parallel loops, turns the assignments and guarded stores that spell an update or a claim into one.
+void findUpdates(Module& module);
+
+/// Reports the parallel loops that break the language's rules.
+void checkRaces(const Module& module, Diagnostics& diagnostics);
+
+/// Turns a repeated loop whose points take offers from their neighbours into one whose points make them, so
+/// that a frontier can follow what changed.
+void pushOffers(Module& module);
+
+/// Puts companions, and others' writes to a field that its point stores to, off to a loop of their own.
+void deferWrites(Module& module);
+
+/// Turns additions to neighbours into sums over neighbours, and computes what depends on the source alone
+/// once for each point.
+void pullSums(Module& module);
+
+/// Answers `hasEdge(p, w)`, where `p` is fixed in inner loops, from marks on the neighbours of `p`.
+void markNeighbours(Module& module);
+
+/// Moves declarations of properties and collections out of loops, and spells out copies and swaps of
+/// collections there, so that such loops can run on the device.
+void keepLoopsOnDevice(Module& module);
+
+/// Joins neighbouring loops over the same points that meet only in their own elements.
+void fuseLoops(Module& module);
+
+/// Moves parallel loops into regions. With `withScalarCode`, a region also takes the scalar statements and
+/// loops between and around them.
+void outlineRegions(Module& module, bool withScalarCode);
+
+/// Gives repeated stages their frontiers, and adds the statements that keep the candidates.
+void inferFrontiers(Module& module);
+
+/// Lets a stage that runs to a fixed point take its best keys first.
+void orderFixedPoints(Module& module);
+
+/// Gives repeated sums over neighbours to the tiled skeleton.
+void tileSums(Module& module);
+
+/// Gives workers their own copies of the scalars that a stage only reads, and partial results for those that
+/// it only updates. Marks the updates that no other worker can meet.
+void privatise(Module& module);
+
+/// Cuts each stage into the functions that its skeleton calls.
+void splitStages(Module& module);
+
+/// Spells updates out as plain statements or as atomic exchanges.
+void expandUpdates(Module& module);
+
+/// Makes loop variables slots, and converts and checks every other point and edge where it indexes an array.
+void assignSlots(Module& module);
+
+/// Turns each step into a function that goes on after a given stage.
+void resumeSteps(Module& module);
+
+/// Lists what each region needs from the host, and the graphs whose weights are used.
+void bindResources(Module& module);
+
+}  // namespace fal::ir

@@ -1,0 +1,265 @@
+#include <algorithm>
+
+#include "compiler/analysis/pull.h"
+#include "compiler/passes/build.h"
+#include "compiler/passes/passes.h"
+
+namespace fal::ir {
+namespace {
+
+/// Turns the jumps to the next item into returns.
+void returnInsteadOfContinue(Block& block, const Expr& value) {
+  for (Stmt& stmt : block) {
+    if (stmt.kind == StmtKind::Continue) stmt = returning(value);
+    if (isLoop(stmt)) continue;
+    returnInsteadOfContinue(stmt.body, value);
+    returnInsteadOfContinue(stmt.other, value);
+  }
+}
+
+void addFunction(Stage& stage, std::string name, const Type& result, std::vector<Var*> parameters,
+                 Block body) {
+  returnInsteadOfContinue(body, result.kind == TypeKind::Bool ? boolean(false) : nullptr);
+  stage.functions.push_back(
+      {std::move(name), stage.loop.range, result, std::move(parameters), std::move(body)});
+}
+
+void addGraphSetting(Stage& stage) {
+  stage.settings.push_back({"FAL_GRAPH", "", nullptr, {}, stage.loop.object});
+}
+
+void splitSweep(Stage& stage) {
+  stage.settings.push_back({"FAL_ITEM_COST", anyStmt(stage.loop.body, isLoop) ? "32" : "1"});
+  if (stage.loop.domain == Domain::Points)
+    addGraphSetting(stage);
+  else
+    addFunction(stage, "count", TypeKind::Long, {}, {returning(stage.loop.arguments[1])});
+  addFunction(stage, "item", TypeKind::Void, {stage.loop.var}, std::move(stage.loop.body));
+}
+
+void splitTiles(Module& module, Stage& stage) {
+  Var* total = stage.tiles->total;
+  Var* neighbour = module.newVar("neighbour", TypeKind::Point);
+  addGraphSetting(stage);
+  stage.settings.push_back({"FAL_SUM", "", nullptr, total->type});
+  addFunction(
+      stage, "add", total->type, {total, neighbour},
+      {returning(binary(Op::Add, use(total), element(stage.tiles->values, use(neighbour)), total->range))});
+  addFunction(stage, "item", TypeKind::Void, {stage.loop.var, total}, std::move(stage.loop.body));
+}
+
+class FrontierSplitter {
+ public:
+  FrontierSplitter(Module& module, Region& region, Stage& stage)
+      : module_(module),
+        region_(region),
+        stage_(stage),
+        frontier_(*stage.frontier),
+        original_(stage.loop),
+        effects_(original_) {}
+
+  void run() {
+    Var* point = original_.var;
+    addGraphSetting(stage_);
+    addFunction(stage_, "filter", TypeKind::Bool, {point}, {returning(frontier_.filter)});
+    if (frontier_.kind == FrontierKind::Filter) stage_.settings.push_back({"FAL_KEEPS_PASSING"});
+    if (frontier_.key) describeKey();
+    addFunction(stage_, "fetch_point", TypeKind::Void, {point}, prefetches(point));
+
+    const bool split = cut(std::move(stage_.loop.body));
+    if (split) describeNeighbourLoop();
+    std::vector<Var*> parameters = {point};
+    if (frontier_.key) parameters.push_back(passKey());
+    if (split) {
+      hoistOwnReads();
+      keepLocals();
+      addFunction(stage_, "edge", TypeKind::Void, {point, inner_.var, inner_.edge, inner_.weight},
+                  std::move(inner_.body));
+      addFunction(stage_, "end", TypeKind::Void, {point}, std::move(end_));
+    }
+    begin_.push_back(returning(boolean(true)));
+    addFunction(stage_, "begin", TypeKind::Bool, std::move(parameters), std::move(begin_));
+  }
+
+ private:
+  void describeKey() {
+    const Type& type = frontier_.key->type;
+    stage_.settings.insert(
+        stage_.settings.end(),
+        {{"FAL_KEY", "", nullptr, type},
+         {"FAL_KEY_LEAST", "", least(type)},
+         {"FAL_KEY_GREATEST", "", greatest(type)},
+         {"FAL_BEFORE(a, b)", frontier_.order == UpdateOp::Min ? "((a) < (b))" : "((a) > (b))"}});
+    addFunction(stage_, "key", type, {original_.var}, {returning(frontier_.key)});
+    if (frontier_.level) {
+      stage_.settings.push_back({"FAL_BY_LEVEL"});
+      addFunction(stage_, "level", type, {}, {returning(frontier_.level)});
+    }
+    if (frontier_.inOrder != nullptr) {
+      stage_.settings.push_back({"FAL_BEST_FIRST"});
+      addFunction(stage_, "in_order", TypeKind::Bool, {}, {returning(use(frontier_.inOrder))});
+    }
+  }
+
+  Block prefetches(Var* point) const {
+    Block block;
+    VarSet fetched;
+    for (const Access& access : effects_.all()) {
+      const Expr root = access.place ? placeRoot(access.place) : nullptr;
+      if (root && root->op == Op::Element && isUseOf(root->operands[0], point) &&
+          fetched.insert(root->var).second)
+        block.push_back(action(Action::Prefetch, nullptr, {root}));
+    }
+    return block;
+  }
+
+  bool canSplitOff(const Stmt& stmt) const {
+    return isNeighbourLoopOf(stmt, original_) && stmt.object == original_.object &&
+           !jumpsOut(stmt.body, StmtKind::Break);
+  }
+
+  /// Cuts the body at its first neighbour loop, going into a last branch. Gives whether there was one.
+  bool cut(Block block) {
+    for (auto stmt = block.begin(); stmt != block.end(); ++stmt) {
+      if (canSplitOff(*stmt)) {
+        inner_ = std::move(*stmt);
+        end_.assign(stmt + 1, block.end());
+        return true;
+      }
+      if (stmt->kind == StmtKind::If && stmt->other.empty() && stmt + 1 == block.end()) {
+        begin_.push_back(ifThen(negation(stmt->value), {jump(StmtKind::Continue)}));
+        return cut(std::move(stmt->body));
+      }
+      begin_.push_back(std::move(*stmt));
+    }
+    return false;
+  }
+
+  void describeNeighbourLoop() {
+    const bool both = inner_.direction == Direction::Both;
+    const Direction forward = both ? Direction::Out : inner_.direction;
+    const bool readsEdge = mentions(inner_.body, inner_.edge);
+    const bool readsWeight = mentions(inner_.body, inner_.weight);
+    const auto walkWith = [&](const char* name, Direction direction) {
+      stage_.settings.push_back({name, direction == Direction::Out ? "fal_out_##name" : "fal_in_##name"});
+      stage_.parts.merge(partsFor(direction, readsEdge, readsWeight));
+    };
+    walkWith("FAL_FORWARD(name)", forward);
+    if (readsEdge) stage_.settings.push_back({"FAL_READS_EDGE"});
+    if (readsWeight) stage_.settings.push_back({"FAL_WEIGHT", "", nullptr, inner_.weight->type});
+    addFunction(stage_, "fetch", TypeKind::Void, {inner_.var}, prefetches(inner_.var));
+
+    if (addOpen()) {
+      walkWith("FAL_BACKWARD(name)", reversed(forward));
+      if (both) stage_.settings.push_back({"FAL_PULLS_ONLY_UNDIRECTED"});
+    }
+    if (!both) return;
+    // The skeleton walks the out-edges; on a directed graph the in-edges follow.
+    Block rest = cloned(module_, {inner_});
+    rest.front().direction = Direction::In;
+    end_.insert(end_.begin(),
+                ifThen(negation(query(Op::IsUndirected, TypeKind::Bool, inner_.object)), std::move(rest)));
+  }
+
+  bool addOpen() {
+    Var* best = module_.newVar("best", frontier_.key ? frontier_.key->type : TypeKind::Int);
+    std::string whyNot = "the loop does more than visit its neighbours";
+    const auto isLight = [](const Stmt& stmt) {
+      return !anyStmt(stmt, [](const Stmt& part) { return isLoop(part) || part.kind == StmtKind::Action; });
+    };
+    const Expr open = end_.empty() && std::all_of(begin_.begin(), begin_.end(), isLight)
+                          ? openCondition(frontier_, inner_, effects_, best, whyNot)
+                          : nullptr;
+    stage_.loop.remarks.push_back(open ? "push or pull: a large frontier is pulled over a bitmap, leaving "
+                                         "each point once it cannot change"
+                                       : "push only: " + whyNot);
+    if (open) addFunction(stage_, "open", TypeKind::Bool, {inner_.var, best}, {returning(open)});
+    return open != nullptr;
+  }
+
+  /// Reading a field once, as it was at the start, is one of the choices that the language leaves. The point
+  /// must still see what it writes there itself.
+  bool mayReadOnce(const Expr& place) const {
+    return !effects_.any([&](const Access& write) {
+      return write.writes() && write.field.overlaps(fieldOf(place)) &&
+             (write.where != Where::Neighbour ||
+              (write.how == How::Update && !isIdempotent(write.stmt->update) &&
+               write.stmt->update != UpdateOp::Claim));
+    });
+  }
+
+  /// The skeleton knows the key, often without reading it.
+  Var* passKey() {
+    Var* key = module_.newVar("key", frontier_.key->type);
+    if (frontier_.key->op == Op::Convert || !mayReadOnce(frontier_.key)) return key;
+    Block first;
+    const Expr kept = named(module_, first, "own_key", use(key));
+    for (Block* block : {&begin_, &inner_.body, &end_})
+      replace(*block, [&](const Expr& expr) { return same(expr, frontier_.key) ? kept : nullptr; });
+    begin_.insert(begin_.begin(), first.front());
+    return key;
+  }
+
+  /// The device's compiler cannot know that a store to a neighbour leaves the point's own fields alone.
+  void hoistOwnReads() {
+    std::vector<std::pair<Expr, Expr>> hoisted;
+    replace(inner_.body, [&](const Expr& expr) -> Expr {
+      const Expr& root = placeRoot(expr);
+      if (root->op != Op::Element || !isUseOf(root->operands[0], original_.var)) return nullptr;
+      if (!expr->type.isScalar() || mayFail(expr, {original_.var}) || effects_.writes(fieldOf(expr)))
+        return expr;
+      for (const auto& [read, local] : hoisted)
+        if (same(read, expr)) return local;
+      return hoisted.emplace_back(expr, named(module_, begin_, "own_" + root->var->name, expr)).second;
+    });
+  }
+
+  /// Locals that outlive `begin` move to the worker's context.
+  void keepLocals() {
+    Block kept;
+    for (Stmt& stmt : begin_) {
+      Var* var = stmt.kind == StmtKind::ForEach || stmt.kind == StmtKind::Scope ? nullptr : stmt.var;
+      if (var == nullptr || var->type.isObject() || (!mentions(inner_.body, var) && !mentions(end_, var))) {
+        kept.push_back(std::move(stmt));
+        continue;
+      }
+      Expr value = stmt.value ? stmt.value : zero(var->type);
+      if (stmt.kind != StmtKind::Declare) {
+        stmt.var = module_.newVar(var->name, var->type);
+        value = use(stmt.var);
+        kept.push_back(std::move(stmt));
+      }
+      var->storage = Storage::Worker;
+      region_.workerVars.push_back(var);
+      kept.push_back(assign(use(var), value, var->range));
+    }
+    begin_ = std::move(kept);
+  }
+
+  Module& module_;
+  Region& region_;
+  Stage& stage_;
+  const Frontier& frontier_;
+  const Stmt original_;
+  Effects effects_;
+  Block begin_;
+  Stmt inner_;
+  Block end_;
+};
+
+}  // namespace
+
+void splitStages(Module& module) {
+  for (const auto& region : module.regions)
+    for (Stage& stage : region->stages) {
+      if (stage.frontier)
+        FrontierSplitter(module, *region, stage).run();
+      else if (stage.tiles)
+        splitTiles(module, stage);
+      else
+        splitSweep(stage);
+      stage.loop.body.clear();
+    }
+}
+
+}  // namespace fal::ir

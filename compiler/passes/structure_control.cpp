@@ -1,0 +1,93 @@
+#include <algorithm>
+
+#include "compiler/analysis/values.h"
+#include "compiler/passes/passes.h"
+
+namespace fal::ir {
+namespace {
+
+using JumpTest = std::function<bool(const Stmt&)>;
+
+bool endsInJump(const Block& block, const JumpTest& isJump) {
+  if (block.empty()) return false;
+  const Stmt& last = block.back();
+  return isJump(last) ||
+         (last.kind == StmtKind::If && endsInJump(last.body, isJump) && endsInJump(last.other, isJump));
+}
+
+/// Removes jumps to the end of `block` by moving what they skip into the other branch.
+void removeJumpsToEnd(Block& block, const JumpTest& isJump) {
+  for (auto stmt = block.begin(); stmt != block.end(); ++stmt) {
+    if (isJump(*stmt)) {
+      block.erase(stmt, block.end());
+      return;
+    }
+    if (stmt->kind != StmtKind::If) continue;
+    const bool bodyJumps = endsInJump(stmt->body, isJump);
+    if (!bodyJumps && !endsInJump(stmt->other, isJump) && stmt + 1 != block.end()) continue;
+    Block rest(std::make_move_iterator(stmt + 1), std::make_move_iterator(block.end()));
+    block.erase(stmt + 1, block.end());
+    Stmt& branch = block.back();
+    append(bodyJumps ? branch.other : branch.body, std::move(rest));
+    removeJumpsToEnd(branch.body, isJump);
+    removeJumpsToEnd(branch.other, isJump);
+    return;
+  }
+}
+
+void openScopes(Stmt&& stmt, Block& out) {
+  if (stmt.kind == StmtKind::ForEach)
+    removeJumpsToEnd(stmt.body, [](const Stmt& inner) { return inner.kind == StmtKind::Continue; });
+  if (stmt.kind != StmtKind::Scope) {
+    out.push_back(std::move(stmt));
+    return;
+  }
+  const auto leaves = [&](const Stmt& inner) {
+    return inner.kind == StmtKind::Exit && inner.var == stmt.var;
+  };
+  removeJumpsToEnd(stmt.body, leaves);
+  // The end of a scope frees its graphs and properties.
+  const bool holdsMemory = std::any_of(stmt.body.begin(), stmt.body.end(), [](const Stmt& inner) {
+    return inner.kind == StmtKind::Declare && inner.var->type.isObject() &&
+           inner.var->type.kind != TypeKind::Collection;
+  });
+  if (holdsMemory || anyStmt(stmt.body, leaves))
+    out.push_back(std::move(stmt));
+  else
+    append(out, std::move(stmt.body));
+}
+
+/// `changed = MIN(x, v); if (changed) ...` becomes an update with a body.
+void foldTests(Block& block) {
+  std::map<const Var*, int> uses;
+  visit(block, [&](const Expr& expr) { ++uses[expr->var]; });
+  expand(block, [&](Stmt&& stmt, Block& out) {
+    if (stmt.kind == StmtKind::If && stmt.body.empty()) {
+      stmt.value = negation(stmt.value);
+      std::swap(stmt.body, stmt.other);
+    }
+    Stmt* update = !out.empty() && out.back().kind == StmtKind::Update ? &out.back() : nullptr;
+    const bool foldable = update != nullptr && update->update != UpdateOp::Add && update->var != nullptr &&
+                          uses[update->var] == 1;
+    if (!foldable || stmt.kind != StmtKind::If ||
+        !(isUseOf(stmt.value, update->var) || isUseOf(negation(stmt.value), update->var))) {
+      out.push_back(std::move(stmt));
+      return;
+    }
+    if (stmt.value->op == Op::Not) std::swap(stmt.body, stmt.other);
+    update->var = nullptr;
+    update->body = std::move(stmt.body);
+    update->other = std::move(stmt.other);
+  });
+}
+
+}  // namespace
+
+void structureControl(Module& module) {
+  for (Function& function : module.functions) {
+    expand(function.body, openScopes);
+    foldTests(function.body);
+  }
+}
+
+}  // namespace fal::ir

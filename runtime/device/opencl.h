@@ -1,0 +1,20 @@
+// The Khronos bindings, set for OpenCL 1.2 and exceptions.
+#pragma once
+
+#define CL_HPP_ENABLE_EXCEPTIONS
+#define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#define CL_HPP_TARGET_OPENCL_VERSION 120
+#include <CL/opencl.hpp>
+#include <string>
+#include <vector>
+
+namespace fal::rt {
+
+/// A failed OpenCL call in the user's terms.
+std::string describe(const cl::Error& error);
+
+/// The devices that `--device` names; by default the one that suits the schedules best. A CPU device gets
+/// `threads` threads if it lets us choose.
+std::vector<cl::Device> chooseDevices(const std::string& choice, int threads);
+
+}  // namespace fal::rt

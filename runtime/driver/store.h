@@ -1,0 +1,50 @@
+// An array that host code and kernels take turns to use.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "runtime/base/memory.h"
+
+namespace fal::rt {
+
+class Buffer;
+class Device;
+
+class Store {
+ public:
+  Store();
+  virtual ~Store();
+  Store(const Store&) = delete;
+  Store& operator=(const Store&) = delete;
+
+  /// The host's copy, brought up to date.
+  const Memory& onHost() {
+    if (onDevice_) fetch();
+    return memory_;
+  }
+  /// Hands the array to a device until the host next asks for it.
+  const Buffer& onDevice(Device& device);
+
+  /// Makes the array fit its graph, and leaves room for `items` if it is one that kernels add to.
+  virtual void fit(int64_t items) = 0;
+  /// The bytes that hold values.
+  virtual size_t usedBytes() { return memory_.size(); }
+  /// The bytes for each point if partitions keep the array by slot, or 0.
+  virtual size_t rowBytes() const { return 0; }
+
+ protected:
+  /// Moves to an array of `bytes`, keeping the first `kept`.
+  void reallocate(size_t bytes, size_t kept);
+  void swap(Store& other) noexcept;
+
+ private:
+  struct Shared;
+  void fetch();
+
+  Memory memory_;
+  std::unique_ptr<Shared> shared_;
+  bool onDevice_ = false;
+};
+
+}  // namespace fal::rt

@@ -1,0 +1,51 @@
+#include "runtime/driver/tiles.h"
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+namespace fal::rt {
+
+int tileShift(int32_t points, size_t sumBytes, int workers) {
+  constexpr size_t cacheBytes = size_t{256} << 10;
+  constexpr int32_t mostBlocks = 2048;
+  int shift = 16;
+  while (shift > 10 && (points >> (shift - 1)) < mostBlocks &&
+         ((sumBytes << shift) > cacheBytes || (points >> shift) < 8 * workers))
+    --shift;
+  return shift;
+}
+
+Tiles makeTiles(int32_t points, const int64_t* begins, const int64_t* limits, const int32_t* ends,
+                int shift) {
+  const int64_t blocks = ((int64_t{points} - 1) >> shift) + 1;
+  const uint32_t offsetMask = (1U << shift) - 1;
+  const auto blockEnd = [&](int64_t block) { return std::min<int64_t>((block + 1) << shift, points); };
+  const bool parallel = points > 1 << 15;
+
+  std::vector<int64_t> rowBegins(blocks + 1);
+#pragma omp parallel for if (parallel)
+  for (int64_t block = 0; block < blocks; ++block)
+    for (int64_t p = block << shift; p < blockEnd(block); ++p) rowBegins[block + 1] += limits[p] - begins[p];
+  std::partial_sum(rowBegins.begin(), rowBegins.end(), rowBegins.begin());
+
+  Tiles tiles{HostArray<int64_t>(blocks * blocks + 1), HostArray<uint32_t>(rowBegins.back())};
+  tiles.bounds[blocks * blocks] = rowBegins.back();
+  uint32_t* edges = tiles.edges.data();
+  // A row of tiles is counted and filled in one go, while its lists are in the cache.
+#pragma omp parallel for schedule(dynamic) if (parallel)
+  for (int64_t block = 0; block < blocks; ++block) {
+    std::vector<int64_t> places(blocks);
+    const int64_t last = blockEnd(block);
+    for (int64_t p = block << shift; p < last; ++p)
+      for (int64_t arc = begins[p], end = limits[p]; arc < end; ++arc) ++places[ends[arc] >> shift];
+    std::exclusive_scan(places.begin(), places.end(), places.begin(), rowBegins[block]);
+    std::copy(places.begin(), places.end(), &tiles.bounds[block * blocks]);
+    for (int64_t p = block << shift; p < last; ++p)
+      for (int64_t arc = begins[p], end = limits[p]; arc < end; ++arc)
+        edges[places[ends[arc] >> shift]++] = (ends[arc] & offsetMask) << 16U | (p & offsetMask);
+  }
+  return tiles;
+}
+
+}  // namespace fal::rt

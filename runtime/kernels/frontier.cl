@@ -1,0 +1,107 @@
+// A repeated loop over points that visits only its candidates. Each round pushes from them or, where they
+// have a large part of the edges, pulls toward the points that can still change.
+//
+// Expects FAL_GRAPH, and FAL_STAGE(name) for:
+//   the context's candidates
+//   start(c), finish(c)   around a worker's share of a phase
+//   filter(c, p)          whether a scan makes `p` a candidate
+//   begin(c, p[, key])    the body up to its neighbour loop; gives whether that loop is reached
+//   fetch_point(c, p)     prefetches what `begin` reads
+// FAL_FORWARD(name), fal_out_name or fal_in_name, if the neighbour loop is split off:
+//   edge(c, p, t, e, w)   its body. It reads `e` if FAL_READS_EDGE is defined, and `w` if FAL_WEIGHT, its
+//   type, is. end(c, p)             the rest of the body fetch(c, t)           prefetches what `edge` reads
+// FAL_BACKWARD(name) if pulling is right:
+//   open(c, t, best)      whether `edge` can still have an effect on `t`, if no key beats `best`
+//   FAL_PULLS_ONLY_UNDIRECTED  if `end` has work on a directed graph
+// FAL_KEEPS_PASSING if a point stays a candidate while it passes the filter
+// FAL_KEY, a type from FAL_KEY_LEAST to FAL_KEY_GREATEST in the order FAL_BEFORE(a, b), if candidates have
+// keys:
+//   key(c, p)
+//   FAL_BY_LEVEL          only those whose key is level(c) have anything to do
+//   FAL_BEST_FIRST        one run of the stage reaches the fixed point, taking the best keys first, while
+//                         in_order(c)
+
+#ifndef FAL_BATCH
+#define FAL_BATCH 512
+#define FAL_TUNE_BUDGET 8
+#define FAL_TUNE_PULL 16
+enum { FAL_SCAN = 1, FAL_PUSH_QUEUES, FAL_PUSH_BITMAP, FAL_PULL };
+#define FAL_AS_KEY(field) (*(__global FAL_KEY*)&(field))
+#define FAL_CANDIDATES (&c->FAL_STAGE(candidates))
+#endif
+
+#ifdef FAL_KEY
+#define FAL_BEGIN(p, key) FAL_STAGE(begin)(c, p, key)
+#else
+#define FAL_BEGIN(p, key) FAL_STAGE(begin)(c, p)
+#endif
+#ifdef FAL_READS_EDGE
+#define FAL_EDGE(side, arc) side(edge)(g, arc)
+#else
+#define FAL_EDGE(side, arc) 0
+#endif
+#ifdef FAL_WEIGHT
+#define FAL_WEIGHT_AT(side, arc) side(weight)(FAL_WEIGHT, g, arc)
+#define FAL_FETCH_WEIGHT(side, arc) FAL_PREFETCH(&FAL_WEIGHT_AT(side, arc))
+#else
+#define FAL_WEIGHT_AT(side, arc) 0
+#define FAL_FETCH_WEIGHT(side, arc)
+#endif
+
+#if defined(FAL_KEY) && (defined(FAL_BACKWARD) || defined(FAL_BY_LEVEL))
+#define FAL_TRACKS_KEYS
+#endif
+
+FAL_INLINE void FAL_STAGE(track)(FAL_CONTEXT* c, int p) {
+#ifdef FAL_TRACKS_KEYS
+  const FAL_KEY key = FAL_STAGE(key)(c, p);
+  c->FAL_STAGE(least) = key < c->FAL_STAGE(least) ? key : c->FAL_STAGE(least);
+  c->FAL_STAGE(greatest) = key > c->FAL_STAGE(greatest) ? key : c->FAL_STAGE(greatest);
+#endif
+}
+
+// A stage calls these three if it makes candidates for this one, itself included.
+FAL_INLINE void FAL_STAGE(attach)(FAL_CONTEXT* c) {
+  fal_attach(&c->worker, FAL_CANDIDATES);
+#ifdef FAL_TRACKS_KEYS
+  c->FAL_STAGE(least) = FAL_AS_KEY(fal_lanes(FAL_CANDIDATES)[c->worker.id].least);
+  c->FAL_STAGE(greatest) = FAL_AS_KEY(fal_lanes(FAL_CANDIDATES)[c->worker.id].greatest);
+#endif
+}
+
+FAL_INLINE void FAL_STAGE(activate)(FAL_CONTEXT* c, int p) {
+  if (!FAL_SLOTS_ARE_INDICES && p >= c->FAL_GRAPH.shape.owned) return;
+  FAL_STAGE(track)(c, p);
+  fal_collect(&c->worker, FAL_CANDIDATES, p);
+}
+
+FAL_INLINE void FAL_STAGE(detach)(FAL_CONTEXT* c) {
+  fal_detach(&c->worker, FAL_CANDIDATES);
+#ifdef FAL_TRACKS_KEYS
+  FAL_AS_KEY(fal_lanes(FAL_CANDIDATES)[c->worker.id].least) = c->FAL_STAGE(least);
+  FAL_AS_KEY(fal_lanes(FAL_CANDIDATES)[c->worker.id].greatest) = c->FAL_STAGE(greatest);
+#endif
+}
+
+#include "frontier_plan.cl"
+#include "frontier_work.cl"
+
+#undef FAL_STAGE
+#undef FAL_GRAPH
+#undef FAL_FORWARD
+#undef FAL_BACKWARD
+#undef FAL_READS_EDGE
+#undef FAL_BEGIN
+#undef FAL_EDGE
+#undef FAL_FETCH_WEIGHT
+#undef FAL_WEIGHT
+#undef FAL_WEIGHT_AT
+#undef FAL_KEY
+#undef FAL_KEY_LEAST
+#undef FAL_KEY_GREATEST
+#undef FAL_BEFORE
+#undef FAL_BY_LEVEL
+#undef FAL_KEEPS_PASSING
+#undef FAL_PULLS_ONLY_UNDIRECTED
+#undef FAL_BEST_FIRST
+#undef FAL_TRACKS_KEYS

@@ -1,0 +1,127 @@
+// Memory that kernels and their driver both read. This file is OpenCL C and C++ at once.
+#ifndef FAL_LAYOUT_H
+#define FAL_LAYOUT_H
+// NOLINTBEGIN
+
+#ifdef __OPENCL_VERSION__
+#define FAL_GLOBAL __global
+#define FAL_INLINE static inline __attribute__((always_inline))
+// A device's `bool` has no fixed size.
+typedef uchar fal_bool;
+typedef char fal_char;
+#else
+#define FAL_GLOBAL
+#define FAL_INLINE inline
+typedef bool fal_bool;
+typedef signed char fal_char;
+typedef unsigned char uchar;
+typedef unsigned int uint;
+typedef unsigned long ulong;
+static_assert(sizeof(long) == 8, "OpenCL's long has 64 bits");
+#endif
+
+#define FAL_NONE (-1)
+#define FAL_OPERANDS 8
+#define FAL_MOST_ITEMS 2147483647L
+
+// The gate counts the workers inside a phase, below these two flags.
+#define FAL_GATE_CLOSED 0x10000u
+#define FAL_GATE_STOPPED 0x20000u
+
+// The phase of a stage that has just begun.
+#define FAL_BEGUN 0
+
+// What a region does next.
+enum { FAL_AT_STEP, FAL_AT_STAGE, FAL_AT_WORK, FAL_AT_END };
+
+// What one launch of a region's kernel does: rounds of all of it, or one half of one round.
+enum { FAL_RUN, FAL_WORK, FAL_ADVANCE };
+
+// The head of a region's state. What workers contend for has cache lines of its own.
+typedef struct {
+  uint gate;
+  uint absent;  // workers that have left this launch
+  uint pad0[30];
+  uint cursor;  // the next chunk of the phase
+  uint pad1[31];
+
+  int position;
+  int stage;
+  int phase;
+  int pause;  // stop before and after each stage, for an exchange
+  long items;
+  long chunk;
+  long rounds;
+  long pad2[11];
+
+  // The first failed check: a site from 1 up, or minus one minus the number of a binding that must grow.
+  int failure;
+  int pad3;
+  long operands[FAL_OPERANDS];
+  long pad4[7];
+} fal_control;
+
+// A partition's view of a graph. Its own points have the slots below `owned`.
+typedef struct {
+  long edges;
+  int points;
+  int owned;
+  int undirected;
+  int max_degree;  // a hint: of the out-edges, and of the in-edges if they are in use
+} fal_shape;
+
+// The head of a collection; its items follow.
+typedef struct {
+  uint size;
+  uint capacity;
+  uint pad[30];
+} fal_bag;
+
+#define FAL_ITEMS(type, bag) ((FAL_GLOBAL type*)((bag) + 1))
+
+// The count may overshoot for a moment when room runs out.
+FAL_INLINE long fal_bag_size(FAL_GLOBAL const fal_bag* bag) {
+  return bag->size < bag->capacity ? bag->size : bag->capacity;
+}
+
+// A worker's private collections lie this many heads apart.
+FAL_INLINE ulong fal_bag_stride(ulong capacity, ulong item_bytes) {
+  return 1 + (capacity * item_bytes + sizeof(fal_bag) - 1) / sizeof(fal_bag);
+}
+
+// The candidates of a stage: this head, a lane for each worker, two bitmaps, and two queues for each worker.
+// One side holds this round's candidates while the other collects the next round's.
+typedef struct {
+  int side;       // the collecting one
+  int stale;      // the candidates are unknown until a scan
+  int deferring;  // candidates beyond the limit wait
+  int uniform;    // all candidates have the best key
+  // Keys, each stored in its own type.
+  long limit;
+  long best;
+  long level;
+  long horizon;
+  long pad[10];
+} fal_frontier;
+
+typedef struct {
+  uint count[2];
+  uint cursor;
+  uint pad0;
+  long least;
+  long greatest;
+  long pad1[12];
+} fal_lane;
+
+FAL_INLINE int fal_bitmap_words(int points) { return (points / 1024 + 1) * 32; }
+
+// Past this many candidates, reading the bitmap costs less than it gains by visiting them in order.
+FAL_INLINE int fal_queue_capacity(int points) { return (points / 2048 + 2) * 32; }
+
+FAL_INLINE ulong fal_frontier_bytes(int points, int workers) {
+  const ulong words = fal_bitmap_words(points) + (ulong)workers * fal_queue_capacity(points);
+  return sizeof(fal_frontier) + workers * sizeof(fal_lane) + 2 * words * sizeof(uint);
+}
+
+// NOLINTEND
+#endif

@@ -1,0 +1,97 @@
+// What every kernel file begins with.
+
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define FAL_HAS_DOUBLE 1
+#endif
+#ifdef cl_khr_int64_base_atomics
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#endif
+// The host does not fuse either, and an expression must have one value wherever it is evaluated.
+#pragma OPENCL FP_CONTRACT OFF
+
+// OpenCL's own prefetch() does nothing on PoCL.
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define FAL_PREFETCH(address) __builtin_prefetch((const void*)(size_t)(address))
+#define FAL_RARELY(condition) __builtin_expect(condition, 0)
+#define FAL_LOWEST_BIT(word) __builtin_ctz(word)
+#define FAL_ANY_ORDER _Pragma("clang fp reassociate(on)")
+#else
+#define FAL_PREFETCH(address)
+#define FAL_RARELY(condition) (condition)
+#define FAL_LOWEST_BIT(word) (31 - (int)clz((word) & -(word)))
+#define FAL_ANY_ORDER
+#endif
+
+#include "layout.h"
+
+typedef __global fal_control* fal_where;
+
+// One work-item, which is its whole work-group.
+typedef struct {
+  fal_where control;
+  int id;
+  int count;
+  int partition;
+  fal_bool alone;      // no other worker runs
+  fal_bool exclusive;  // no other worker writes the elements that this one does
+} fal_worker;
+
+// Generated code passes this to its checks.
+#define here (c->worker.control)
+
+FAL_INLINE fal_worker fal_this_worker(fal_where control, int workers, int partition) {
+  const fal_worker worker = {control, get_group_id(0), workers, partition, false, false};
+  return worker;
+}
+
+// Gives whether this is the first failure, whose operands the caller then writes.
+FAL_INLINE fal_bool fal_claim_failure(fal_where w, int site) {
+  return atomic_cmpxchg(&w->failure, 0, site) == 0;
+}
+
+FAL_INLINE void fal_fail(fal_where w, int site, long a, long b) {
+  if (!fal_claim_failure(w, site)) return;
+  w->operands[0] = a;
+  w->operands[1] = b;
+}
+
+// Loops test this, since the values that follow a failure might keep them going for ever.
+FAL_INLINE fal_bool fal_failed(fal_where w) { return *(__global volatile int*)&w->failure != 0; }
+
+// A floating operand of a failure travels as its bits.
+#if FAL_HAS_DOUBLE
+FAL_INLINE long fal_bits_double(double x) { return as_long(x); }
+FAL_INLINE long fal_bits_float(float x) { return as_long((double)x); }
+#else
+FAL_INLINE long fal_bits_float(float x) {
+  const long bits = as_uint(x);
+  const long exponent = bits >> 23 & 255;
+  const long widened = exponent == 0 ? 0 : exponent == 255 ? 2047 : exponent + 896;
+  return bits >> 31 << 63 | widened << 52 | (bits & 0x7fffff) << 29;
+}
+#endif
+
+#define fal_high_product mul_hi
+
+// Takes the next chunk of the phase's items.
+FAL_INLINE fal_bool fal_take_chunk(const fal_worker* w, long* first, long* last) {
+  const uint chunk = w->alone ? w->control->cursor++ : atomic_inc(&w->control->cursor);
+  *first = chunk * w->control->chunk;
+  *last = min(*first + w->control->chunk, w->control->items);
+  return *first < *last && !fal_failed(w->control);
+}
+
+// Plans a phase of `items` in enough chunks to even out the workers, each a multiple of `least`.
+FAL_INLINE void fal_plan_chunks(const fal_worker* w, int phase, long items, long least, long most) {
+  w->control->phase = phase;
+  w->control->items = items;
+  w->control->chunk = max(clamp(items / (w->count * 16) / least * least, least, most), items >> 30);
+}
+
+#include "arithmetic.h"
+#include "bag.cl"
+#include "candidates.cl"
+#include "graph.h"
+#include "set.h"
+#include "updates.cl"

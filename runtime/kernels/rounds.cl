@@ -1,0 +1,91 @@
+// Takes a region round and round: its step, then the phases of the stage that the step asks for.
+//
+// Expects FAL_CONTEXT, and FAL_REGION(name) for:
+//   step(c, after)   runs the scalar code that follows the stage `after`; gives the next stage, or 0 at the
+//   end plan(c, stage)   prepares the stage's next phase and gives a guess of its cost in edges, or 0 if it
+//   is done work(c, stage)   does chunks of the phase until none is left
+//
+// On a device whose workers share coherent memory, one launch does many phases. A worker joins an open phase
+// through the gate, and the last to leave it plans the next. No worker depends on another being scheduled:
+// one that finds the gate closed lingers a short while and ends, and whoever is present does all the work.
+
+#ifndef FAL_LINGER_SPINS
+#define FAL_LINGER_SPINS (1 << 21)
+// A phase this cheap takes less time than it would to call the others.
+#define FAL_SOLO_COST 512
+#define FAL_PHASES_PER_LAUNCH (1 << 20)
+
+FAL_INLINE fal_bool fal_join(fal_where control) {
+  for (int spins = 0; spins < FAL_LINGER_SPINS; ++spins) {
+    const uint gate = *(__global volatile uint*)&control->gate;
+    if (gate & FAL_GATE_STOPPED) return false;
+    if (!(gate & FAL_GATE_CLOSED) && atomic_cmpxchg(&control->gate, gate, gate + 1) == gate) return true;
+  }
+  atomic_inc(&control->absent);
+  return false;
+}
+
+// Closes the gate, since no chunk is left. Gives whether this worker is the last inside.
+FAL_INLINE fal_bool fal_leave(fal_where control) {
+  for (uint gate = *(__global volatile uint*)&control->gate;;) {
+    const uint left = (gate - 1) | FAL_GATE_CLOSED;
+    const uint seen = atomic_cmpxchg(&control->gate, gate, left);
+    if (seen == gate) return left == FAL_GATE_CLOSED;
+    gate = seen;
+  }
+}
+#endif
+
+// Gives the cost of the next phase, or 0 if it is the driver's turn.
+FAL_INLINE long FAL_REGION(advance)(FAL_CONTEXT* c) {
+  const fal_where control = c->worker.control;
+  c->worker.alone = c->worker.exclusive = true;
+  while (!fal_failed(control)) {
+    if (control->position == FAL_AT_STEP) {
+      control->stage = FAL_REGION(step)(c, control->stage);
+      if (control->stage == 0 || fal_failed(control)) break;
+      control->position = FAL_AT_STAGE;
+      control->phase = FAL_BEGUN;
+      if (control->pause) return 0;
+    }
+    const long cost = FAL_REGION(plan)(c, control->stage);
+    if (cost > 0) {
+      control->position = FAL_AT_WORK;
+      control->cursor = 0;
+      control->rounds += 1;
+      return cost;
+    }
+    control->position = FAL_AT_STEP;
+    if (control->pause) return 0;
+  }
+  control->position = FAL_AT_END;
+  return 0;
+}
+
+FAL_INLINE void FAL_REGION(rounds)(FAL_CONTEXT* c, int mode) {
+  const fal_where control = c->worker.control;
+  if (mode != FAL_RUN && control->gate == FAL_GATE_STOPPED) return;
+  fal_bool alone = false;
+  for (int phases = 0;; ++phases) {
+    const fal_bool gated = mode == FAL_RUN && !alone;
+    if (gated && !fal_join(control)) return;
+    c->worker.alone = c->worker.exclusive = alone || c->worker.count == 1;
+    if (mode != FAL_ADVANCE && control->position == FAL_AT_WORK) FAL_REGION(work)(c, control->stage);
+    if (mode == FAL_WORK) return;
+    if (gated && !fal_leave(control)) continue;
+
+    const long cost = FAL_REGION(advance)(c);
+    alone = cost < FAL_SOLO_COST;
+    // A new launch brings back the workers that have left.
+    const fal_bool short_handed = !alone && *(__global volatile uint*)&control->absent > 0;
+    if (cost == 0 || short_handed || phases >= FAL_PHASES_PER_LAUNCH) {
+      atomic_xchg(&control->gate, FAL_GATE_STOPPED);
+      return;
+    }
+    if (mode == FAL_ADVANCE) return;
+    if (!alone) atomic_xchg(&control->gate, 0);
+  }
+}
+
+#undef FAL_CONTEXT
+#undef FAL_REGION

@@ -1,0 +1,66 @@
+#include "runtime/program/containers.h"
+
+#include <numeric>
+
+#include "runtime/base/error.h"
+
+namespace fal::rt {
+
+void PerElement::fit(int64_t /*items*/) {
+  if (perEdge_ && edgeVersion_ != graph_.edgeVersion()) forget();
+  edgeVersion_ = graph_.edgeVersion();
+  const long count = wanted();
+  if (count == count_) return;
+  const long kept = std::clamp(count_, 0L, count);
+  reallocate(count * valueBytes_, kept * valueBytes_);
+  initialise(onHost().data(), kept, count);
+  count_ = count;
+}
+
+void PerElement::fillWith(void* zeros, long count, const void* value, size_t bytes) {
+  const auto* pattern = static_cast<const char*>(value);
+  if (count == 0 || std::all_of(pattern, pattern + bytes, [](char byte) { return byte == 0; })) return;
+  // Doubles the filled part until it is as much as stays in the cache, then repeats that.
+  constexpr size_t mostAtOnce = 16384;
+  auto* all = static_cast<char*>(zeros);
+  std::memcpy(all, value, bytes);
+  size_t run = bytes;
+  for (size_t filled = bytes, total = count * bytes; filled < total;) {
+    const size_t more = std::min(run, total - filled);
+    std::memcpy(all + filled, all, more);
+    filled += more;
+    if (filled <= mostAtOnce) run = filled;
+  }
+}
+
+void Set::initialise(void* all, long first, long last) {
+  std::iota(static_cast<int*>(all) + first, static_cast<int*>(all) + last, static_cast<int>(first));
+}
+
+void Set::copy(Set& other) {
+  const int* from = other.host();
+  int* to = host();
+  if (other.usedBytes() != usedBytes()) throw Error("cannot assign a set to one of another number of points");
+  std::memmove(to, from, usedBytes());
+}
+
+Bag::Bag(size_t itemBytes) : itemBytes_(itemBytes) { reallocate(sizeof(fal_bag), 0); }
+
+void Bag::fit(int64_t items) {
+  if (items <= host()->capacity) return;
+  reallocate(sizeof(fal_bag) + items * itemBytes_, usedBytes());
+  host()->capacity = static_cast<uint>(items);
+}
+
+void Bag::grow(long size) {
+  if (size > FAL_MOST_ITEMS)
+    throw Error("a collection cannot hold more than " + std::to_string(FAL_MOST_ITEMS) + " items");
+  fit(std::clamp(2 * size, 256L, FAL_MOST_ITEMS));
+}
+
+void Bag::copy(Bag& other) {
+  resize(other.host()->size);
+  std::memmove(host() + 1, other.host() + 1, host()->size * itemBytes_);
+}
+
+}  // namespace fal::rt

@@ -1,0 +1,123 @@
+// A program's properties, sets and collections.
+#pragma once
+
+#include <algorithm>
+
+#include "runtime/driver/store.h"
+#include "runtime/program/graph.h"
+
+namespace fal::rt {
+
+inline Binding reads(Store& store) { return {Binding::Kind::Reads, nullptr, &store, 0, 0}; }
+inline Binding writes(Store& store) { return {Binding::Kind::Writes, nullptr, &store, 0, 0}; }
+inline Binding grows(Store& store) { return {Binding::Kind::Grows, nullptr, &store, 0, 0}; }
+inline Binding privateBags(size_t itemBytes) {
+  return {Binding::Kind::PrivateBags, nullptr, nullptr, 0, itemBytes};
+}
+
+/// A value for each point or edge of a graph, whose size it follows.
+class PerElement : public Store {
+ public:
+  void fit(int64_t /*items*/) override;
+
+ protected:
+  PerElement(const Graph& graph, bool perEdge, size_t valueBytes)
+      : graph_(graph), perEdge_(perEdge), valueBytes_(valueBytes) {}
+
+  void* values() {
+    if (count_ != wanted() || (perEdge_ && edgeVersion_ != graph_.edgeVersion())) fit(0);
+    return onHost().data();
+  }
+  void forget() { count_ = -1; }
+  /// Gives the elements from `first` up to `last`, which are zero, their first values.
+  virtual void initialise(void* all, long first, long last) = 0;
+  static void fillWith(void* zeros, long count, const void* value, size_t bytes);
+
+ private:
+  long wanted() const { return perEdge_ ? graph_.edges() : graph_.points(); }
+
+  const Graph& graph_;
+  bool perEdge_;
+  size_t valueBytes_;
+  long count_ = -1;
+  int edgeVersion_ = 0;
+};
+
+template <class T, bool PerEdge>
+class Property final : public PerElement {
+ public:
+  explicit Property(const Graph& graph, const T& first = {})
+      : PerElement(graph, PerEdge, sizeof(T)), first_(first) {}
+
+  void reset(const T& first) {
+    first_ = first;
+    forget();
+  }
+  T* host() { return static_cast<T*>(values()); }
+  size_t rowBytes() const override { return PerEdge ? 0 : sizeof(T); }
+
+ private:
+  void initialise(void* all, long first, long last) override {
+    fillWith(static_cast<T*>(all) + first, last - first, &first_, sizeof(T));
+  }
+
+  T first_;
+};
+
+template <class T>
+using PointProperty = Property<T, false>;
+template <class T>
+using EdgeProperty = Property<T, true>;
+
+/// The parents of kernels/set.h.
+class Set final : public PerElement {
+ public:
+  explicit Set(const Graph& graph) : PerElement(graph, false, sizeof(int)) {}
+
+  void reset() { forget(); }
+  int* host() { return static_cast<int*>(values()); }
+  void copy(Set& other);
+
+ private:
+  void initialise(void* all, long first, long last) override;
+};
+
+/// A fal_bag and its items.
+class Bag : public Store {
+ public:
+  void fit(int64_t items) override;
+  size_t usedBytes() override { return sizeof(fal_bag) + host()->size * itemBytes_; }
+
+  fal_bag* host() { return static_cast<fal_bag*>(onHost().data()); }
+  void reset() { host()->size = 0; }
+  void copy(Bag& other);
+  void swap(Bag& other) noexcept { Store::swap(other); }
+  /// New items are the caller's to fill.
+  void resize(long size) {
+    if (size > host()->capacity) grow(size);
+    host()->size = static_cast<uint>(size);
+  }
+
+ protected:
+  explicit Bag(size_t itemBytes);
+
+ private:
+  void grow(long size);
+
+  size_t itemBytes_;
+};
+
+template <class T>
+class Collection final : public Bag {
+ public:
+  Collection() : Bag(sizeof(T)) {}
+
+  T* begin() { return FAL_ITEMS(T, host()); }
+  T* end() { return begin() + host()->size; }
+  void add(T item) {
+    resize(long{host()->size} + 1);
+    end()[-1] = item;
+  }
+};
+
+}  // namespace fal::rt

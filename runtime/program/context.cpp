@@ -1,0 +1,78 @@
+#include "runtime/program/context.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "runtime/base/error.h"
+#include "runtime/base/stopwatch.h"
+#include "runtime/program/graph.h"
+#include "runtime/program/session.h"
+
+namespace fal::rt {
+
+void Context::run(const char* kernel, void* state, size_t stateBytes,
+                  std::initializer_list<Binding> bindings) {
+  session_.driver->run({kernel, state, stateBytes, bindings});
+}
+
+const Argument& Context::argumentAt(int parameter) const { return session_.commandLine.arguments[parameter]; }
+
+bool Context::given(int parameter) const {
+  return !std::holds_alternative<std::monostate>(argumentAt(parameter));
+}
+
+int Context::pointArgument(int parameter, const Graph& graph) const {
+  const std::string& id = textArgument(parameter);
+  const int point = graph.pointById(id);
+  if (point != FAL_NONE) return point;
+  std::string option = session_.program.interface.parameters[parameter].name;
+  std::replace(option.begin(), option.end(), '_', '-');
+  const std::string points = graph.points() == 0
+                                 ? "which has no points"
+                                 : fmt::format("whose {} ids run from {} to {}", graph.points(),
+                                               graph.idOf(0), graph.idOf(graph.points() - 1));
+  throw Error(fmt::format("--{} {} is not in the graph, {}", option, id, points));
+}
+
+int Context::wordCount() const { return static_cast<int>(session_.commandLine.words.size()); }
+
+std::string Context::word(long number) const { return session_.commandLine.words[number]; }
+
+void Context::output(const Site& site, Table& table, const Graph* graph) {
+  if (!session_.lastRepeat) return;
+  const Stopwatch stopwatch(session_.stats.outputSeconds);
+  const auto check = [&](int32_t point, int32_t least) {
+    if (point < least || point >= graph->points())
+      throw Error(fmt::format("{}: point {} is out of range: the graph has {} points", site.place, point,
+                              graph->points()));
+  };
+  for (int64_t row = 0; table.points != nullptr && row < table.rows; ++row) check(table.points[row], 0);
+  for (Column& column : table.columns) {
+    if (column.type != ScalarType::Point) continue;
+    if (graph == nullptr) column.type = ScalarType::Int;
+    for (int64_t row = 0; graph != nullptr && row < table.rows; ++row) {
+      const size_t offset = (table.points != nullptr ? table.points[row] : row) * column.stride;
+      check(*reinterpret_cast<const int32_t*>(static_cast<const char*>(column.data) + offset), FAL_NONE);
+    }
+  }
+  table.ids = graph != nullptr ? graph->topology().ids.get() : nullptr;
+  session_.output.write(table);
+}
+
+void Context::output(const Graph& graph) {
+  const Stopwatch stopwatch(session_.stats.outputSeconds);
+  if (session_.lastRepeat) session_.output.write(graph.topology());
+}
+
+void Context::checkStack(const Site& site) const {
+  if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < session_.stackLimit)
+    throw Error(
+        fmt::format("{}: the recursion is too deep for the stack; `ulimit -s` raises its size", site.place));
+}
+
+double Context::clock() { return wallSeconds(); }
+
+void Context::quit(int status) { throw Quit{status}; }
+
+}  // namespace fal::rt

@@ -1,0 +1,87 @@
+// What a generated program asks of the runtime.
+#pragma once
+
+#include <cstdio>
+#include <string>
+
+#include "runtime/driver/region.h"
+#include "runtime/io/output.h"
+#include "runtime/program/command_line.h"
+
+namespace fal::rt {
+
+class Graph;
+struct Session;
+
+/// Where `scan` puts one value: a scalar of `type`, or a std::string if that is None.
+struct ScanTarget {
+  ScalarType type;
+  void* place;
+};
+
+class Context {
+ public:
+  explicit Context(Session& session) : session_(session) {}
+  Session& session() { return session_; }
+
+  void run(const char* kernel, void* state, size_t stateBytes, std::initializer_list<Binding> bindings);
+
+  // The parameters of a typed `main`, by number.
+  bool given(int parameter) const;
+  template <class T>
+  T argument(int parameter) const {
+    const Argument& value = argumentAt(parameter);
+    if (const auto* whole = std::get_if<int64_t>(&value)) return static_cast<T>(*whole);
+    if (const auto* natural = std::get_if<uint64_t>(&value)) return static_cast<T>(*natural);
+    return static_cast<T>(std::get<double>(value));
+  }
+  const std::string& textArgument(int parameter) const {
+    return std::get<std::string>(argumentAt(parameter));
+  }
+  int pointArgument(int parameter, const Graph& graph) const;
+  FILE* fileArgument(int parameter);
+
+  // `argc` and `argv`.
+  int wordCount() const;
+  std::string word(long number) const;
+
+  /// `graph` names the table's points; it fails at `site` if one is not in it.
+  void output(const Site& site, Table& table, const Graph* graph);
+  void output(const Graph& graph);
+
+  // C's input and output. Each use of a file checks that it is open, and otherwise fails at `site`.
+  FILE* open(const std::string& path, const std::string& mode);
+  void close(const Site& site, FILE* file);
+  void print(const Site& site, FILE* file, const char* format, ...);
+  int scan(const Site& site, FILE* file, const char* format, std::initializer_list<ScanTarget> targets);
+  static int scan(const Site& site, std::string text, const char* format,
+                  std::initializer_list<ScanTarget> targets);
+  bool readLine(const Site& site, FILE* file, std::string& line);
+  static double clock();
+
+  /// `error` and `assert`: the site's format takes the remaining arguments.
+  [[noreturn]] static void stop(const Site* site, ...);
+  /// Called by recursive functions: fails before the stack runs out.
+  void checkStack(const Site& site) const;
+  /// `exit`.
+  [[noreturn]] static void quit(int status);
+
+ private:
+  const Argument& argumentAt(int parameter) const;
+  void checkOpen(const Site& site, FILE* file) const;
+
+  Session& session_;
+};
+
+struct Program {
+  Interface interface;
+  /// OpenCL C; empty if the program has no parallel loop.
+  const char* kernels;
+  const Site* sites;
+  int (*main)(Context&);
+};
+
+/// The whole of a generated program's `main`. Every failure is one message and status 1.
+int runProgram(const Program& program, int argc, char** argv);
+
+}  // namespace fal::rt

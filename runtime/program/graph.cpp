@@ -1,0 +1,87 @@
+#include "runtime/program/graph.h"
+
+#include "runtime/driver/graph_data.h"
+#include "runtime/graph/transform.h"
+#include "runtime/io/write_graph.h"
+#include "runtime/program/session.h"
+
+namespace fal::rt {
+
+Graph::Graph(Context& context, ScalarType weights) : context_(context), weights_(weights) { reset(); }
+
+void Graph::become(std::shared_ptr<GraphData> data) {
+  data_ = std::move(data);
+  view_ = {};
+  view_.shape = data_->shape();
+  viewed_ = 0;
+}
+
+void Graph::rebuild(Topology topology) {
+  become(std::make_shared<GraphData>(std::move(topology), context_.session().stats));
+  ++edgeVersion_;
+}
+
+void Graph::reset() {
+  Topology empty;
+  empty.weightType = weights_;
+  empty.out = {HostArray<int64_t>(1), HostArray<int32_t>(0), Memory(0)};
+  rebuild(std::move(empty));
+}
+
+void Graph::read(const std::string& path) { become(context_.session().load(path, weights_)); }
+
+void Graph::readArgument(int parameter) { become(context_.session().loadArgument(parameter, weights_)); }
+
+void Graph::write(const std::string& path) const { writeGraph(path, topology()); }
+
+void Graph::makeUndirected() {
+  if (!topology().undirected) rebuild(madeUndirected(topology()));
+}
+
+void Graph::makeSimple() {
+  if (!topology().simple) rebuild(madeSimple(topology()));
+}
+
+void Graph::mergeEdges() {
+  if (!topology().simple) rebuild(withMergedEdges(topology()));
+}
+
+void Graph::makeSubgraph(const Graph& whole, const bool* keep) {
+  rebuild(subgraphOf(whole.topology(), keep));
+}
+
+const Topology& Graph::topology() const { return data_->topology(); }
+
+std::string Graph::idOf(int point) const {
+  if (point == FAL_NONE) return "none";
+  std::string id;
+  topology().ids->append(point, id);
+  return id;
+}
+
+void Graph::addEndColumns(Table& table) {
+  view(Sources | OutEnds);
+  table.columns.push_back({"src", ScalarType::Point, view_.sources, sizeof(int32_t)});
+  table.columns.push_back({"dst", ScalarType::Point, view_.out_ends, sizeof(int32_t)});
+}
+
+double Graph::leastWeight() const { return data_->weightRange().first; }
+double Graph::greatestWeight() const { return data_->weightRange().second; }
+
+void Graph::view(unsigned parts) {
+  const auto set = [&](GraphPart part, auto*& field) {
+    if ((parts & part) != 0)
+      field = static_cast<std::remove_reference_t<decltype(field)>>(data_->part(part).data());
+  };
+  set(OutBounds, view_.out_bounds);
+  set(OutEnds, view_.out_ends);
+  set(OutWeights, view_.out_weights);
+  set(InBounds, view_.in_bounds);
+  set(InEnds, view_.in_ends);
+  set(InWeights, view_.in_weights);
+  set(InEdges, view_.in_edges);
+  set(Sources, view_.sources);
+  viewed_ |= parts;
+}
+
+}  // namespace fal::rt

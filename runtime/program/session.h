@@ -1,0 +1,45 @@
+// Everything that one run of a program holds, across its repeats.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+
+#include "runtime/driver/driver.h"
+#include "runtime/program/context.h"
+
+namespace fal::rt {
+
+/// Thrown by `exit`.
+struct Quit {
+  int status;
+};
+
+struct Session {
+  Session(const Program& description, CommandLine words);
+  ~Session();
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+
+  std::shared_ptr<GraphData> load(const std::string& path, ScalarType weights);
+  /// Loads a parameter's graph once for all repeats.
+  std::shared_ptr<GraphData> loadArgument(int parameter, ScalarType weights);
+  /// Closes what the program left open. Throws Error if what it wrote there is lost.
+  void closeFiles();
+
+  const Program& program;
+  const CommandLine commandLine;
+  Stats stats;
+  Output output;
+  /// Only the last repeat prints.
+  bool lastRepeat = true;
+  /// The address below which a recursive function stops.
+  uintptr_t stackLimit;
+  std::optional<Partitions> partitions;
+  std::optional<Driver> driver;
+  std::map<int, std::shared_ptr<GraphData>> loadedArguments;
+  /// With their paths.
+  std::map<FILE*, std::string> openFiles;
+};
+
+}  // namespace fal::rt
