@@ -90,8 +90,10 @@ FAL_INLINE void fal_plan_chunks(const fal_worker* w, int phase, long items, long
 }
 
 #include "arithmetic.h"
+#include "updates.cl"
+
+// These build on the two above.
 #include "bag.cl"
 #include "candidates.cl"
 #include "graph.h"
 #include "set.h"
-#include "updates.cl"
