@@ -161,7 +161,7 @@ CPrinter::Text CPrinter::conversion(const ir::ExprNode& expr) {
 std::string CPrinter::graphQuery(const ir::ExprNode& expr) {
   const std::vector<ir::Expr>& operands = expr.operands;
   const auto arguments = [&] { return graph(expr.var, ir::partsFor(expr)) + ", " + list(operands); };
-  const char* const noSuchNeighbour = "index %lld is out of range: the point has %lld such neighbours";
+  const std::string tooFew = "index %lld is out of range: the point has %lld ";
   switch (expr.op) {
     case Op::PointCount: return shape(expr.var) + ".points";
     case Op::EdgeCount: return shape(expr.var) + ".edges";
@@ -177,10 +177,10 @@ std::string CPrinter::graphQuery(const ir::ExprNode& expr) {
                      "such edge) is -1");
     case Op::OutDegree: return "fal_out_degree(" + arguments() + ")";
     case Op::InDegree: return "fal_in_degree(" + arguments() + ")";
-    case Op::OutEdgeAt: return checked("out_arc", arguments(), expr.range, noSuchNeighbour);
+    case Op::OutEdgeAt: return checked("out_arc", arguments(), expr.range, tooFew + "outgoing edges");
     case Op::InEdgeAt:
       return fmt::format("fal_in_edge({}, {})", graph(expr.var, ir::partsFor(expr)),
-                         checked("in_arc", arguments(), expr.range, noSuchNeighbour));
+                         checked("in_arc", arguments(), expr.range, tooFew + "incoming edges"));
     case Op::EdgeSource: return "fal_source(" + arguments() + ")";
     case Op::EdgeTarget: return "fal_out_neighbour(" + arguments() + ")";
     case Op::EdgeWeight: return fmt::format("fal_out_weight({}, {})", types.nameOf(expr.type), arguments());

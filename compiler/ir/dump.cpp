@@ -5,6 +5,7 @@
 #include <map>
 
 #include "compiler/ir/region.h"
+#include "compiler/ir/walk.h"
 
 namespace fal::ir {
 namespace {
@@ -56,10 +57,11 @@ const char* functionName(Op op) {
 
 const char* actionName(Action what) {
   static constexpr const char* names[] = {
-      "fail",     "append",   "resize",         "sort",       "orderBy",    "union",    "copy",     "swap",
-      "read",     "write",    "makeUndirected", "makeSimple", "mergeEdges", "subgraph", "output",   "print",
-      "scan",     "readLine", "open",           "close",      "clock",      "quit",     "runStage", "rescan",
-      "activate", "prefetch", "exchange",       "accumulate", "mark"};
+      "fail",       "append",   "resize",       "sort",     "orderBy",        "union",
+      "copy",       "swap",     "read",         "write",    "makeUndirected", "makeSimple",
+      "mergeEdges", "subgraph", "readProperty", "output",   "print",          "scan",
+      "readLine",   "open",     "close",        "clock",    "quit",           "runStage",
+      "rescan",     "activate", "prefetch",     "exchange", "accumulate",     "mark"};
   static_assert(std::size(names) == static_cast<int>(Action::Mark) + 1);
   return names[static_cast<int>(what)];
 }
@@ -73,8 +75,10 @@ std::string list(const std::vector<Expr>& exprs) {
 std::string constantText(const ExprNode& node) {
   if (node.type.kind == TypeKind::String) return '"' + node.text + '"';
   if (node.type.kind == TypeKind::Bool) return node.integer != 0 ? "true" : "false";
-  if (node.type.isFloating()) return fmt::format("{}", node.real);
-  return node.type.isSigned() && node.integer == greatest(node.type)->integer ? "INF"
+  if (node.type.isFloating())
+    return node.real == greatest(node.type)->real ? "INF" : fmt::format("{}", node.real);
+  if (!node.type.isInteger() && node.integer == -1) return "NONE";
+  return node.type.isScalar() && node.integer == greatest(node.type)->integer ? "INF"
                                                                               : std::to_string(node.integer);
 }
 
@@ -206,6 +210,11 @@ std::string toString(const Expr& expr) {
   }
   return (expr->var != nullptr ? expr->var->name + "." : "") + functionName(expr->op) + "(" + list(operands) +
          ")";
+}
+
+std::string asWritten(const Expr& expr) {
+  return toString(
+      rewrite(expr, [](const Expr& part) { return part->op == Op::Convert ? part->operands[0] : nullptr; }));
 }
 
 std::string toString(const Module& module) {

@@ -80,6 +80,9 @@ enum class Action {
   MakeSimple,
   MergeEdges,
   Subgraph,  ///< (graph, Bool edge property of it): o gets the edges that are marked
+  /// (String): fills the point property o from a table; host only. Those that share one reading of the file
+  /// follow each other, and `integer` counts the ones still to come.
+  ReadProperty,
   // Host only. A format in `text` suits its arguments exactly: integers are Long (%lld, %lli) or ULong (%llu,
   // %llx, %llX, %llo), floating values Double, %c and `*` Int, %s String.
   Output,  ///< (things...) as `output` takes them; o is the graph whose ids name points, if there is one

@@ -21,7 +21,7 @@ void storeProperty(Context& context, const Expr& target, const Expr& value, Sour
     return;
   Expr each = copies ? nullptr : coerce(context, held, value, valueRange);
   if (!copies && !each) return;
-  if (each) each = context.snapshot("value", each);
+  if (each) each = context.snapshot("the value for " + target->var->name, each);
   forEachElement(context, target->var, range, [&](const Expr& at) {
     const Expr stored =
         copies ? coerce(context, held, ir::element(value->var, at, valueRange), valueRange) : each;

@@ -34,7 +34,6 @@ bool refuseKnown(Context& context, const ast::Name& name, bool isMethod) {
        Diag::NotSupportedYet,
        "changing a graph",
        {"addEdge", "delEdge", "addPoint", "delPoint", "deledge", "delpoint"}},
-      {true, Diag::NotSupportedYet, "joining a table to the points", {"readProperties"}},
       {false,
        Diag::NotSupportedYet,
        "dense algebra",
@@ -103,7 +102,8 @@ Expr callBuiltin(Context& context, const Expr& object, const ast::Expr& call, bo
   if (!checkArgumentCount(context, call, builtin->leastArguments, builtin->mostArguments)) return nullptr;
   if (builtin->effect == Effect::Host && !context.requireHost("'" + builtin->name + "'", call.range))
     return nullptr;
-  const bool changesObject = object && builtin->effect != Effect::None && builtin->name != "write";
+  const bool changesObject = object && builtin->effect != Effect::None && builtin->name != "write" &&
+                             builtin->name != "readProperties";
   if (changesObject && !writable(context, *callee.operands[0], object)) return nullptr;
   return builtin->lower(context, {object, call, used});
 }

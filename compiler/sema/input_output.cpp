@@ -233,9 +233,10 @@ bool isOutputForm(const std::vector<Expr>& things) {
   if (things.size() == 1 && (first.kind == TypeKind::Graph || first.kind == TypeKind::Collection))
     return true;
   const bool selects = first.kind == TypeKind::Collection && first.element->kind == TypeKind::Point;
+  const TypeKind property = first.kind == TypeKind::EdgeProperty ? first.kind : TypeKind::PointProperty;
   return std::all_of(things.begin(), things.end(), isValue) ||
          std::all_of(things.begin() + (selects ? 1 : 0), things.end(),
-                     [](const Expr& thing) { return thing->type.kind == TypeKind::PointProperty; });
+                     [&](const Expr& thing) { return thing->type.kind == property; });
 }
 
 Expr lowerOutput(Context& context, const Call& call) {

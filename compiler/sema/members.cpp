@@ -109,6 +109,32 @@ Expr unknownMember(Context& context, const Expr& object, const ast::Name& name) 
   return context.failInCall(Diag::UnknownProperty, name.range, {name.str(), describe(object), hint});
 }
 
+/// A neighbour or an edge on one side of a point.
+Expr thingAt(const Things& things, Direction side, const Expr& index, SourceRange range) {
+  Var* graph = things.object;
+  const bool out = side == Direction::Out;
+  Expr edge = ir::query(out ? Op::OutEdgeAt : Op::InEdgeAt, elementType(TypeKind::Edge, graph), graph,
+                        {things.point, index}, range);
+  if (things.givesEdges) return edge;
+  return ir::query(out ? Op::EdgeTarget : Op::EdgeSource, elementType(TypeKind::Point, graph), graph, {edge},
+                   range);
+}
+
+/// `p.nbrs[i]`. An index that is out of range fails among the out-neighbours, where it is as the user wrote
+/// it.
+Expr neighbourAt(const Things& things, const Expr& index, SourceRange range) {
+  const auto degree = [&](Op op) {
+    return ir::convert(TypeKind::Long, ir::query(op, TypeKind::Int, things.object, {things.point}, range));
+  };
+  const Expr inIndex = ir::binary(Op::Subtract, index, degree(Op::OutDegree), range);
+  const Expr directed = ir::negation(ir::query(Op::IsUndirected, TypeKind::Bool, things.object, {}, range));
+  const Expr inward = ir::conjunction(
+      ir::conjunction(directed, ir::binary(Op::GreaterEqual, index, degree(Op::OutDegree), range)),
+      ir::binary(Op::Less, inIndex, degree(Op::InDegree), range));
+  return selectResult(inward, thingAt(things, Direction::In, inIndex, range),
+                      thingAt(things, Direction::Out, index, range), range);
+}
+
 Expr indexThings(Context& context, const Things& things, const ast::Expr& expr) {
   const ast::Expr& position = *expr.operands[1];
   const Type type = elementType(things.givesEdges ? TypeKind::Edge : TypeKind::Point, things.object);
@@ -118,15 +144,8 @@ Expr indexThings(Context& context, const Things& things, const ast::Expr& expr) 
   index = ir::convert(TypeKind::Long, index);
   if (!things.point)
     return ir::query(things.givesEdges ? Op::EdgeAt : Op::PointAt, type, things.object, {index}, expr.range);
-
-  if (things.direction == Direction::Both)
-    return context.fail(Diag::Unsupported, expr.range, {"indexing 'nbrs'; index 'outnbrs' or 'innbrs'"});
-  const bool out = things.direction == Direction::Out;
-  Expr edge = ir::query(out ? Op::OutEdgeAt : Op::InEdgeAt, elementType(TypeKind::Edge, things.object),
-                        things.object, {things.point, index}, expr.range);
-  return things.givesEdges
-             ? edge
-             : ir::query(out ? Op::EdgeTarget : Op::EdgeSource, type, things.object, {edge}, expr.range);
+  return things.direction == Direction::Both ? neighbourAt(things, index, expr.range)
+                                             : thingAt(things, things.direction, index, expr.range);
 }
 
 /// `text[k]`, which is 0 past the end.

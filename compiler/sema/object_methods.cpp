@@ -39,6 +39,25 @@ Expr lowerPointById(Context& context, const Call& call) {
   return ir::query(Op::PointById, elementType(TypeKind::Point, graph), graph, {id}, call.range());
 }
 
+Expr lowerReadProperties(Context& context, const Call& call) {
+  const Expr path = lowerAs(context, TypeKind::String, call[0]);
+  Var* graph = call.object->var;
+  for (size_t i = 1; i < call.count(); ++i) {
+    const Expr property = writable(context, call[i], lower(context, call[i]));
+    if (!property || !require(context, property, property->type.kind == TypeKind::PointProperty,
+                              "a point property", call[i].range))
+      return nullptr;
+    const Var* owner = property->type.graph;
+    const bool shares = context.subgraphs.count(graph) != 0 && related(context, graph, owner);
+    if (owner != graph && !shares && context.standIn == nullptr)
+      return context.failInCall(Diag::WrongGraph, call[i].range, {owner->name, graph->name});
+    ir::Stmt read = ir::action(Action::ReadProperty, property->var, {path}, call.range());
+    read.integer = static_cast<int64_t>(call.count() - 1 - i);
+    if (path) context.emit(std::move(read));
+  }
+  return nothing();
+}
+
 Expr lowerDegree(Context& context, const Call& call) {
   Var* graph = graphOf(context, call.object, call.range());
   const Op op = call.name().text == "getInDegree" ? Op::InDegree : Op::OutDegree;
@@ -123,6 +142,7 @@ std::vector<Builtin> objectMethods() {
       command(graph, "mergeEdges", Action::MergeEdges, {}),
       operation(graph, "getedge", Op::EdgeBetween, {point, point}, TypeKind::Edge),
       operation(graph, "hasEdge", Op::HasEdge, {point, point}, TypeKind::Bool),
+      {graph, "readProperties", 2, anyNumber, Effect::Host, lowerReadProperties},
       {graph, "getweight", 2, 2, Effect::None, lowerWeight},
       {graph, "getWeight", 2, 2, Effect::None, lowerWeight},
       {graph, "pointById", 1, 1, Effect::None, lowerPointById},

@@ -1,7 +1,12 @@
 #include "runtime/program/graph.h"
 
+#include <fmt/format.h>
+
+#include "runtime/base/error.h"
+#include "runtime/base/stopwatch.h"
 #include "runtime/driver/graph_data.h"
 #include "runtime/graph/transform.h"
+#include "runtime/io/read_properties.h"
 #include "runtime/io/write_graph.h"
 #include "runtime/program/session.h"
 
@@ -63,6 +68,19 @@ void Graph::addEndColumns(Table& table) {
   view(Sources | OutEnds);
   table.columns.push_back({"src", ScalarType::Point, view_.sources, sizeof(int32_t)});
   table.columns.push_back({"dst", ScalarType::Point, view_.out_ends, sizeof(int32_t)});
+}
+
+void Graph::readColumns(const std::string& path, const Table& table) const {
+  const Stopwatch stopwatch(context_.session().stats.loadSeconds);
+  readProperties(path, topology(), table.columns);
+}
+
+void Graph::requireSize(const Site& site, const Graph& other, bool inEdges) const {
+  const long wanted = inEdges ? edges() : points();
+  const long found = inEdges ? other.edges() : other.points();
+  if (found != wanted)
+    throw Error(fmt::format("{}: this property's graph has {} {}, but the first has {}", site.place, found,
+                            inEdges ? "edges" : "points", wanted));
 }
 
 double Graph::leastWeight() const { return data_->weightRange().first; }

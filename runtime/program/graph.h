@@ -48,6 +48,10 @@ class Graph {
   int pointById(const std::string& id) const { return topology().ids ? topology().ids->find(id) : FAL_NONE; }
   /// Adds each edge's source and target to a table with a row for each edge.
   void addEndColumns(Table& table);
+  /// Fills the columns, which have a row for each point, from a table in a file.
+  void readColumns(const std::string& path, const Table& table) const;
+  /// Fails at `site` unless `other` has as many points, or edges.
+  void requireSize(const Site& site, const Graph& other, bool inEdges) const;
   double leastWeight() const;
   double greatestWeight() const;
 

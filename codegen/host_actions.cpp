@@ -1,0 +1,119 @@
+// HostPrinter's launches and calls of the runtime.
+#include <fmt/format.h>
+
+#include <stdexcept>
+
+#include "codegen/generate.h"
+#include "codegen/host_printer.h"
+
+namespace fal::codegen {
+
+using ir::Action;
+using ir::Stmt;
+using ir::TypeKind;
+
+std::string HostPrinter::binding(const ir::Binding& bound) {
+  using Kind = ir::Binding::Kind;
+  const std::string object = variable(bound.object);
+  const auto tiles = [&](const char* kind) {
+    return fmt::format("{}.scratch(Binding::Kind::{}, sizeof({}))", object, kind,
+                       types.nameOf(bound.stage->tiles->total->type));
+  };
+  switch (bound.kind) {
+    case Kind::Graph: return object + ".bind(" + partList(bound.parts) + ")";
+    case Kind::Reads: return "reads(" + object + ")";
+    case Kind::Writes: return "writes(" + object + ")";
+    case Kind::Grows: return "grows(" + object + ")";
+    case Kind::Candidates: return object + ".scratch(Binding::Kind::Candidates)";
+    case Kind::Marks: return object + ".scratch(Binding::Kind::Marks)";
+    case Kind::InTiles: return tiles("InTiles");
+    case Kind::OutTiles: return tiles("OutTiles");
+    case Kind::PrivateBags: break;
+  }
+  return "privateBags(sizeof(" + types.nameOf(*bound.object->type.element) + "))";
+}
+
+void HostPrinter::printLaunch(const ir::Region& region) {
+  out.line(vocabulary.quote(region.range));
+  out.open("");
+  out.line("const auto state = std::make_unique<" + regionName(region) + "_state>();");
+  for (const ir::StateVar& shared : region.state)
+    if (shared.first) out.line("state->" + variable(shared.var) + " = " + expression(shared.first) + ";");
+  out.open(fmt::format("context.run(\"{}\", state.get(), sizeof *state,", regionName(region)));
+  for (const ir::Binding& bound : region.bindings) out.line(binding(bound) + ",");
+  out.close(");");
+  for (const ir::StateVar& shared : region.state)
+    if (shared.result != nullptr)
+      out.line(variable(shared.result) + " = state->" + variable(shared.var) + ";");
+  out.close();
+}
+
+std::string HostPrinter::variadic(const std::vector<ir::Expr>& values, size_t first) {
+  std::string text;
+  for (size_t i = first; i < values.size(); ++i)
+    text += ", " + (values[i]->type.kind == TypeKind::String ? cString(values[i]) : expression(values[i]));
+  return text;
+}
+
+std::string HostPrinter::scanTargets(const Stmt& stmt) {
+  std::string text;
+  for (size_t i = 1; i < stmt.arguments.size(); ++i)
+    text += fmt::format("{}{{{}, &{}}}", i > 1 ? ", " : "", scalarType(stmt.arguments[i]->type),
+                        expression(stmt.arguments[i]));
+  return "{" + text + "}";
+}
+
+std::string HostPrinter::callFor(const Stmt& stmt) {
+  const std::vector<ir::Expr>& arguments = stmt.arguments;
+  const std::string object = stmt.object != nullptr ? variable(stmt.object) : "";
+  const auto method = [&](const char* name) {
+    return fmt::format("{}.{}({})", object, name, list(arguments));
+  };
+  switch (stmt.action) {
+    case Action::Fail: return "Context::stop(&" + site(stmt.range, stmt.text) + variadic(arguments, 0) + ")";
+    case Action::Append: return method("add");
+    case Action::Resize: return object + ".resize(" + itemCount(stmt) + ")";
+    case Action::Sort:
+      return fmt::format("std::sort({0}.begin(), {0}.end(), {1})", object,
+                         types.less(*stmt.object->type.element));
+    case Action::Copy: return method("copy");
+    case Action::Swap: return method("swap");
+    case Action::Read: return method("read");
+    case Action::Write: return method("write");
+    case Action::MakeUndirected: return method("makeUndirected");
+    case Action::MakeSimple: return method("makeSimple");
+    case Action::MergeEdges: return method("mergeEdges");
+    case Action::Subgraph:
+      return fmt::format("{}.makeSubgraph({}, {})", object, variable(arguments[0]->var),
+                         storage(arguments[1]->var));
+    case Action::Print: {
+      const std::string head = fmt::format("context.print({}, {}, {}", site(stmt.range),
+                                           expression(arguments[0]), stringLiteral(stmt.text));
+      return head + variadic(arguments, 1) + ")";
+    }
+    case Action::Scan:
+      return fmt::format("context.scan({}, {}, {}, {})", site(stmt.range), expression(arguments[0]),
+                         stringLiteral(stmt.text), scanTargets(stmt));
+    case Action::ReadLine: return fmt::format("context.readLine({}, {})", site(stmt.range), list(arguments));
+    case Action::Open: return "context.open(" + list(arguments) + ")";
+    case Action::Close: return fmt::format("context.close({}, {})", site(stmt.range), list(arguments));
+    case Action::Clock: return "Context::clock()";
+    case Action::Quit: return "Context::quit(" + list(arguments) + ")";
+    default: throw std::logic_error("host code has an action that only a kernel can do");
+  }
+}
+
+void HostPrinter::special(const Stmt& stmt) {
+  if (stmt.kind == ir::StmtKind::Launch)
+    printLaunch(*stmt.region);
+  else if (stmt.kind == ir::StmtKind::Call)
+    define(stmt.var, vocabulary.nameOf(stmt.callee, stmt.callee->name) + "(" + list(stmt.arguments) + ")");
+  else if (stmt.action == Action::Output)
+    printOutput(stmt);
+  else if (stmt.action == Action::ReadProperty)
+    printTableRead(stmt);
+  else
+    define(stmt.var, callFor(stmt));
+}
+
+}  // namespace fal::codegen
