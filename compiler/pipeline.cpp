@@ -10,7 +10,8 @@
 
 namespace fal {
 
-bool runPipeline(ir::Module& module, const PipelineOptions& options, Diagnostics& diagnostics) {
+bool runPipeline(ir::Module& module, const Sources& sources, const PipelineOptions& options,
+                 Diagnostics& diagnostics) {
   using Pass = std::function<void(ir::Module&)>;
   const auto always = [&](const std::string& name, const Pass& pass) {
     pass(module);
@@ -32,7 +33,7 @@ bool runPipeline(ir::Module& module, const PipelineOptions& options, Diagnostics
   always("simplify", ir::simplify);
   always("find-updates", ir::findUpdates);
   always("simplify", ir::simplify);
-  ir::checkRaces(module, diagnostics);
+  ir::checkRaces(module, sources, diagnostics);
   if (diagnostics.hasErrors()) return false;
 
   // Which loops there are.

@@ -18,7 +18,8 @@ struct PipelineOptions {
 
 /// Turns the front end's IR into what the printers take. Gives false if it reported an error, and throws
 /// std::logic_error, naming the pass, if the verifier finds the IR broken.
-bool runPipeline(ir::Module& module, const PipelineOptions& options, Diagnostics& diagnostics);
+bool runPipeline(ir::Module& module, const Sources& sources, const PipelineOptions& options,
+                 Diagnostics& diagnostics);
 
 /// What `falc explain` prints about a module that has been through the pipeline.
 std::string explain(const ir::Module& module, const Sources& sources);

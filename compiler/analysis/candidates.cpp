@@ -32,6 +32,7 @@ class RuleFinder {
   }
 
   std::optional<CandidateRule> byIdempotence() const {
+    if (anyStmt(loop_.body, [&](const Stmt& stmt) { return tellsOfSuccess(stmt); })) return std::nullopt;
     CandidateRule rule{
         {FrontierKind::Idempotent, allOf(filters_), nullptr, UpdateOp::Min, nullptr}, {}, {}, {}};
     for (const Access& access : effects_.all()) {
@@ -41,9 +42,7 @@ class RuleFinder {
         continue;
       const Stmt& stmt = *access.stmt;
       if (access.writes()) {
-        if (access.how != How::Update || !isIdempotent(stmt.update) || stmt.var != nullptr ||
-            !stmt.other.empty())
-          return std::nullopt;
+        if (access.how != How::Update || !isIdempotent(stmt.update)) return std::nullopt;
         rule.targets.emplace_back(access.field, stmt.update);
       } else if (!note(access, rule)) {
         return std::nullopt;
@@ -77,6 +76,17 @@ class RuleFinder {
   }
 
  private:
+  /// Whether the rest of the iteration can tell that this update succeeded, so that a second run would
+  /// differ.
+  bool tellsOfSuccess(const Stmt& update) const {
+    if (update.kind != StmtKind::Update || effects_.isLocal(placeRoot(update.place)->var)) return false;
+    const VarSet inside = declaredIn(update.body);
+    const VarSet written = writtenIn(update.body);
+    return update.var != nullptr || !update.other.empty() || escapes(update) ||
+           std::any_of(written.begin(), written.end(),
+                       [&](const Var* var) { return effects_.isLocal(var) && inside.count(var) == 0; });
+  }
+
   bool isAboutThePoint(const Expr& filter) const {
     return usesOnly(filter, [&](const Var* var) {
       if (var == loop_.var || var->type.kind == TypeKind::Graph || var->type.kind == TypeKind::PointProperty)

@@ -67,10 +67,17 @@ void Effects::collect(const Block& block) {
     for (Var* object : objectsChangedBy(stmt))
       if (!isLocal(object))
         accesses_.push_back({{object, {}}, Where::Whole, howOf(stmt.action), nullptr, &stmt, context_});
+    if (stmt.kind == StmtKind::Update && stmt.update != UpdateOp::Add && stmt.var != nullptr)
+      results_[stmt.var] = &stmt;
     for (const bool inBody : {true, false}) {
+      const size_t depth = context_.size();
+      if (stmt.kind == StmtKind::If)
+        for (const Expr& term : conjunctsOf(definitions_.resolve(inBody ? stmt.value : negation(stmt.value))))
+          if (const auto result = results_.find(term->var); result != results_.end())
+            context_.emplace_back(result->second, true);
       context_.emplace_back(&stmt, inBody);
       collect(inBody ? stmt.body : stmt.other);
-      context_.pop_back();
+      context_.resize(depth);
     }
   }
 }

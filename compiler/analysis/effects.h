@@ -34,7 +34,8 @@ struct Access {
   /// Null for an Action and for reads of an object as a whole.
   Expr place;
   const Stmt* stmt = nullptr;
-  /// The statements around it, from the outside in, each with whether it is in their `body`.
+  /// The statements around it, from the outside in, each with whether it is in their `body`. An update whose
+  /// result one of them tests counts among them.
   std::vector<std::pair<const Stmt*, bool>> context;
 
   bool writes() const { return how != How::Read; }
@@ -73,6 +74,8 @@ class Effects {
   VarSet written_;
   Definitions definitions_;
   std::vector<std::pair<const Stmt*, bool>> context_;
+  /// The updates so far, by the locals that say whether they succeeded.
+  std::map<const Var*, const Stmt*> results_;
   std::vector<Access> accesses_;
 };
 

@@ -59,11 +59,6 @@ class TrendAnalysis {
   }
 
  private:
-  static bool keepsOrder(const Type& from, const Type& to) {
-    return to.isFloating() || (to.isSigned() && (from.kind < to.kind || from.kind == TypeKind::Point) &&
-                               to.kind >= TypeKind::Int);
-  }
-
   /// Only the ends of a type's range are reached from one side.
   Trend ofEquality(const std::vector<Expr>& operands) {
     if (same(operands[1], greatest(operands[1]->type))) return of(operands[0]);
@@ -78,29 +73,39 @@ class TrendAnalysis {
     return of(operands[1 - factor]);
   }
 
+  bool isKnown(const Expr& value) const { return effects_.isUniform(value) && !mayFail(value); }
+
+  /// The value at the least or the greatest weight, if it only rises or only falls with the weight; or null.
+  Expr atWeight(Op extreme, const Expr& expr) const {
+    if (!expr->type.isFloating()) return nullptr;
+    std::vector<Expr> operands = expr->operands;
+    const auto graph = graphOfWeight_.find((expr->op == Op::Convert ? operands[0] : expr)->var);
+    if (graph != graphOfWeight_.end())
+      return convert(expr->type, query(extreme, TypeKind::Double, graph->second));
+    const Op op = expr->op;
+    const bool commutes = op == Op::Add || op == Op::Multiply || op == Op::Min || op == Op::Max;
+    const bool second = (commutes || op == Op::Subtract) && isKnown(operands[0]);
+    const bool first = op == Op::Convert || op == Op::Negate ||
+                       ((commutes || op == Op::Subtract || op == Op::Divide) && isKnown(operands[1]));
+    if (!first && !second) return nullptr;
+    Expr& varying = operands[first ? 0 : 1];
+    varying = atWeight(extreme, varying);
+    return varying ? withOperands(expr, std::move(operands)) : nullptr;
+  }
+
   /// A condition on the weights and the scalars under which the value is never negative, or null.
   Expr notNegativeIf(const Expr& expr) const {
     const std::vector<Expr>& operands = expr->operands;
-    const auto atLeast = [](const Expr& a, const Expr& b) {
-      return binary(Op::GreaterEqual, convert(TypeKind::Double, a), convert(TypeKind::Double, b));
-    };
-    const auto isKnown = [&](const Expr& value) { return effects_.isUniform(value) && !mayFail(value); };
-    const auto extremeWeight = [&](Op which, const Expr& value) -> Expr {
-      const auto graph = graphOfWeight_.find((value->op == Op::Convert ? value->operands[0] : value)->var);
-      return graph != graphOfWeight_.end() && value->type.isFloating()
-                 ? query(which, TypeKind::Double, graph->second)
-                 : nullptr;
+    const auto notNegative = [](const Expr& value) {
+      return binary(Op::GreaterEqual, value, zero(value->type));
     };
     if (expr->op == Op::Constant && expr->real >= 0 && expr->integer >= 0) return boolean(true);
     if (expr->op == Op::Abs ||
         (expr->op == Op::Math && (expr->text == "exp" || expr->text == "sqrt" || expr->text == "fabs")))
       return boolean(true);
-    if (isKnown(expr)) return atLeast(expr, zero(expr->type));
-    if (const Expr lightest = extremeWeight(Op::LeastWeight, expr))
-      return atLeast(lightest, zero(expr->type));
-    if (expr->op == Op::Subtract && isKnown(operands[0]))
-      if (const Expr heaviest = extremeWeight(Op::GreatestWeight, operands[1]))
-        return atLeast(operands[0], heaviest);
+    if (isKnown(expr)) return notNegative(expr);
+    if (const Expr lightest = atWeight(Op::LeastWeight, expr))
+      return conjunction(notNegative(lightest), notNegative(atWeight(Op::GreatestWeight, expr)));
     const bool keepsSign = expr->op == Op::Add || expr->op == Op::Multiply || expr->op == Op::Divide ||
                            (expr->op == Op::Convert && expr->type.isFloating());
     if (!keepsSign) return nullptr;
@@ -158,7 +163,7 @@ std::optional<Offers> monotoneOffers(const Stmt& loop, const Effects& effects, s
     };
     if (!goes(update.stmt->value, Trend::Rises) || jumpsOut(loop.body, StmtKind::Continue) ||
         !std::all_of(update.context.begin(), update.context.end(), isMonotone)) {
-      whyNot = "a better " + toString(offers.key) + " is not known to make better offers";
+      whyNot = "a better " + asWritten(offers.key) + " is not known to make better offers";
       return std::nullopt;
     }
     offers.updates.push_back(update.stmt);

@@ -1,6 +1,20 @@
 #include "compiler/analysis/rules.h"
 
 namespace fal::ir {
+namespace {
+
+/// The only value that the write can leave in its place, if that is the same in all iterations; or null.
+Expr valueLeftBy(const Access& write, const Effects& effects) {
+  const Stmt& stmt = *write.stmt;
+  const bool updates = write.how == How::Update;
+  if (updates && write.place->type.kind == TypeKind::Bool && stmt.update != UpdateOp::Claim &&
+      isIdempotent(stmt.update))
+    return boolean(stmt.update == UpdateOp::Or || stmt.update == UpdateOp::Max);
+  const bool stores = write.how == How::Store || (updates && stmt.update == UpdateOp::Claim);
+  return stores && effects.isUniform(stmt.value) ? effects.definitions().resolve(stmt.value) : nullptr;
+}
+
+}  // namespace
 
 bool isClaimed(const Access& write) {
   return write.place && write.underUpdate([&](const Stmt& update) {
@@ -24,10 +38,9 @@ bool storesOneValue(const Field& field, const Effects& effects) {
   Expr value;
   return !effects.any([&](const Access& access) {
     if (!access.writes() || !access.field.overlaps(field)) return false;
-    if (access.how != How::Store || !effects.isUniform(access.stmt->value)) return true;
-    const Expr stored = effects.definitions().resolve(access.stmt->value);
+    const Expr stored = valueLeftBy(access, effects);
     if (!value) value = stored;
-    return !same(value, stored);
+    return !stored || !same(value, stored);
   });
 }
 

@@ -11,7 +11,7 @@ bool isClaimed(const Access& write);
 /// The MIN or MAX of a shared field that this store is a companion of, or null.
 const Stmt* keyUpdateOf(const Access& store, const Effects& effects);
 
-/// Whether every write of the field stores one value.
+/// Whether all writes that change the field give it one value.
 bool storesOneValue(const Field& field, const Effects& effects);
 
 /// The store by which an iteration sets its own element before others' writes to it take effect, or null.

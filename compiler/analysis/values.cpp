@@ -73,25 +73,67 @@ Expr widened(const Expr& expr) {
   return withOperands(expr, std::move(operands));
 }
 
+/// Whether the iteration could tell that `read` came after the write instead of before it. An offer to
+/// another loop variable's element is one that any other iteration might have made.
+bool disturbs(const Stmt& write, const Expr& place, const Expr& read) {
+  if (read->var != place->var) return false;
+  const bool offer =
+      write.kind == StmtKind::Update && (isIdempotent(write.update) || write.update == UpdateOp::Claim);
+  if (!offer || place->op != Op::Element) return true;
+  const Expr& there = place->operands[0];
+  const Expr& here = read->operands[0];
+  return there->op != Op::Variable || here->op != Op::Variable || there->var == here->var;
+}
+
 }  // namespace
 
 Definitions::Definitions(const Block& block) {
+  const VarSet written = writtenIn(block);
+  VarSet unsteady;
+  for (const Var* local : declaredIn(block))
+    if (written.count(local) != 0) unsteady.insert(local);
+  VarSet outdated;
+  scan(block, unsteady, outdated);
+}
+
+void Definitions::scan(const Block& block, const VarSet& unsteady, VarSet& outdated) {
   // Chains of definitions can double in size at each link.
   constexpr size_t largest = 200;
-  const VarSet written = writtenIn(block);
-  const VarSet declared = declaredIn(block);
-  const auto steady = [&](const Var* var) { return declared.count(var) == 0 || written.count(var) == 0; };
-  walk(block, [&](const Stmt& stmt) {
-    if (stmt.kind != StmtKind::Declare || !stmt.value || written.count(stmt.var) != 0) return;
-    if (stmt.var->type.isObject() || !usesOnly(stmt.value, steady)) return;
-    if (Expr value = resolve(stmt.value); sizeOf(value) <= largest) values_[stmt.var] = std::move(value);
-  });
+  for (const Stmt& stmt : block) {
+    // A loop's writes come before the reads of its next turn.
+    if (isLoop(stmt)) walk(stmt, [&](const Stmt& inner) { outdate(inner, outdated); });
+    for (const Expr& expr : exprsOf(stmt))
+      visit(expr, [&](const Expr& part) {
+        if (outdated.count(part->var) != 0) outdatedUses_.insert(part);
+      });
+    if (stmt.kind == StmtKind::Declare && stmt.value && !stmt.var->type.isObject() &&
+        unsteady.count(stmt.var) == 0 && !usesAny(stmt.value, unsteady))
+      if (Expr value = resolve(stmt.value); sizeOf(value) <= largest) values_[stmt.var] = std::move(value);
+    outdate(stmt, outdated);
+    VarSet otherwise = outdated;
+    scan(stmt.body, unsteady, outdated);
+    scan(stmt.other, unsteady, otherwise);
+    outdated.merge(otherwise);
+  }
+}
+
+void Definitions::outdate(const Stmt& write, VarSet& outdated) const {
+  const std::vector<Expr> places = placesWrittenBy(write);
+  const std::vector<Var*> objects = objectsChangedBy(write);
+  if (places.empty() && objects.empty()) return;
+  const auto isChanged = [&](const Expr& read) {
+    return std::find(objects.begin(), objects.end(), read->var) != objects.end() ||
+           std::any_of(places.begin(), places.end(),
+                       [&](const Expr& place) { return disturbs(write, placeRoot(place), read); });
+  };
+  for (const auto& [local, value] : values_)
+    if (anyExpr(value, isChanged)) outdated.insert(local);
 }
 
 Expr Definitions::resolve(const Expr& expr) const {
   return replace(expr, [&](const Expr& part) -> Expr {
     const auto found = part->op == Op::Variable ? values_.find(part->var) : values_.end();
-    return found != values_.end() ? found->second : nullptr;
+    return found != values_.end() && outdatedUses_.count(part) == 0 ? found->second : nullptr;
   });
 }
 
@@ -154,6 +196,13 @@ bool readsElements(const Expr& expr) {
 }
 
 bool isUseOf(const Expr& expr, const Var* var) { return expr->op == Op::Variable && expr->var == var; }
+
+bool keepsOrder(const Type& from, const Type& to) {
+  if (to.isFloating()) return true;
+  if (from.kind == TypeKind::Point) return to.isSigned() && to.kind >= TypeKind::Int;
+  return to.isInteger() && to.kind >= TypeKind::Int && from.kind < to.kind &&
+         (to.isSigned() || !from.isSigned());
+}
 
 Expr combined(UpdateOp op, const Expr& old, const Expr& value, SourceRange range) {
   constexpr Op operators[] = {Op::Min, Op::Max, Op::Add, Op::Multiply, Op::BitOr, Op::BitAnd, Op::BitXor};

@@ -11,11 +11,16 @@ namespace fal::ir {
 class Definitions {
  public:
   explicit Definitions(const Block& block);
-  /// `expr` with those locals replaced by their values. Fields in it are read later than the program did.
+  /// `expr` with those locals replaced by their values. Fields in it are read later than the program did, so
+  /// a local stays where the block itself may have changed them since.
   Expr resolve(const Expr& expr) const;
 
  private:
+  void scan(const Block& block, const VarSet& unsteady, VarSet& outdated);
+  void outdate(const Stmt& write, VarSet& outdated) const;
+
   std::map<const Var*, Expr> values_;
+  std::set<Expr> outdatedUses_;
 };
 
 /// The terms of a chain of `&&`.
@@ -39,6 +44,8 @@ bool usesOnly(const Expr& expr, const std::function<bool(const Var*)>& allowed);
 bool usesAny(const Expr& expr, const VarSet& vars);
 bool readsElements(const Expr& expr);
 bool isUseOf(const Expr& expr, const Var* var);
+/// Whether a conversion never turns the order of two values round.
+bool keepsOrder(const Type& from, const Type& to);
 
 /// What an update leaves in a place that held `old`. Not for claims.
 Expr combined(UpdateOp op, const Expr& old, const Expr& value, SourceRange range = {});

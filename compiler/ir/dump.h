@@ -16,6 +16,8 @@ constexpr int prefixPrecedence = 14;
 
 std::string toString(UpdateOp op);
 std::string toString(const Expr& expr);
+/// Without the conversions, which a user seldom writes.
+std::string asWritten(const Expr& expr);
 std::string toString(const Module& module);
 
 }  // namespace fal::ir

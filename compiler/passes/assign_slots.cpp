@@ -122,10 +122,12 @@ void assignSlots(Module& module) {
   }
   for (Block* block : blocks) slots.bindLoops(*block);
   for (Block* block : blocks) slots.convertIn(*block);
-  for (Parameter& parameter : module.parameters)
-    if (parameter.fallback)
-      parameter.fallback =
-          rewrite(parameter.fallback, [&](const Expr& expr) { return slots.converted(expr); });
+  const auto convertOnHost = [&](Expr& value) {
+    if (value) value = rewrite(value, [&](const Expr& expr) { return slots.converted(expr); });
+  };
+  for (Parameter& parameter : module.parameters) convertOnHost(parameter.fallback);
+  for (const auto& region : module.regions)
+    for (StateVar& shared : region->state) convertOnHost(shared.first);
 }
 
 }  // namespace fal::ir

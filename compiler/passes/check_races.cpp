@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "compiler/analysis/rules.h"
 #include "compiler/ir/dump.h"
 #include "compiler/passes/passes.h"
@@ -17,14 +19,13 @@ class Dependence {
     }
   }
 
-  /// A read of the field that decides whether, or what, the store writes; or null.
-  Expr of(const Access& store) const {
-    if (Expr read = sourceOf(store.stmt->value)) return read;
-    const auto found = control_.find(store.stmt);
+  /// A read of the field that decides whether the store happens; or null.
+  Expr controlOf(const Stmt& store) const {
+    const auto found = control_.find(&store);
     return found != control_.end() ? found->second : nullptr;
   }
 
- private:
+  /// One that the value comes from; or null.
   Expr sourceOf(const Expr& expr) const {
     Expr source;
     visit(expr, [&](const Expr& part) {
@@ -35,6 +36,7 @@ class Dependence {
     return source;
   }
 
+ private:
   /// Gives whether it learnt anything. `control` is a read that decides whether the block runs.
   bool spread(const Block& block, Expr control) {
     bool learnt = false;
@@ -62,15 +64,30 @@ class Dependence {
 };
 
 std::string manner(const Access& write) {
-  if (write.how == How::Store) return "assigned";
-  return write.stmt->update == UpdateOp::Claim ? "claimed"
-                                               : "updated by '" + toString(write.stmt->update) + "'";
+  return write.how == How::Store                 ? "a plain store"
+         : write.stmt->update == UpdateOp::Claim ? "a claim"
+                                                 : "'" + toString(write.stmt->update) + "'";
+}
+
+bool isClaim(const Access& write) {
+  return write.how == How::Update && write.stmt->update == UpdateOp::Claim;
+}
+
+bool setsFlag(const Stmt& stmt) {
+  return stmt.kind == StmtKind::Assign && stmt.place->op == Op::Variable && stmt.value->op == Op::Constant;
+}
+
+/// `n += 0.5` on an integer rounds each time, so the order of the terms would matter.
+bool addsFraction(const Stmt& store) {
+  if (store.value->op != Op::Convert || !store.place->type.isInteger()) return false;
+  const Expr& sum = store.value->operands[0];
+  return sum->type.isFloating() && (sum->op == Op::Add || sum->op == Op::Subtract);
 }
 
 class RaceChecker {
  public:
-  RaceChecker(const Stmt& loop, Diagnostics& diagnostics)
-      : loop_(loop), effects_(loop), diagnostics_(diagnostics) {}
+  RaceChecker(const Stmt& loop, const Sources& sources, Diagnostics& diagnostics)
+      : loop_(loop), effects_(loop), sources_(sources), diagnostics_(diagnostics) {}
 
   void run() {
     VarSet reported;
@@ -87,32 +104,48 @@ class RaceChecker {
   }
 
  private:
-  bool isContested(const Access& write) const {
-    if (write.how != How::Store && write.how != How::Update) return false;
-    if (effects_.isOwn(write.field)) return false;
-    // The winner of a claim has the element to itself, but for the field that others still try to claim.
-    return !isClaimed(write) || resetsClaim(write);
+  /// As the user wrote it.
+  std::string textOf(const Expr& place) const {
+    const std::string_view text = place->range.file != 0 ? sources_.text(place->range) : "";
+    return text.empty() || text.find('\n') != std::string_view::npos ? asWritten(place) : std::string(text);
   }
 
-  bool resetsClaim(const Access& write) const {
-    return write.how == How::Store && write.underUpdate([&](const Stmt& update) {
-      return update.update == UpdateOp::Claim && same(update.place, write.place) &&
-             same(update.arguments[0], write.stmt->value);
-    }) != nullptr;
+  bool isContested(const Access& write) const {
+    return (write.how == How::Store || write.how == How::Update) && !effects_.isOwn(write.field) &&
+           !storesOneValue(write.field, effects_);
+  }
+
+  /// Whether others may claim the element after, or instead of, the one winner.
+  static bool spoilsClaim(const Access& claim, const Access& store) {
+    return isClaim(claim) && store.how == How::Store &&
+           (!isClaimed(store) || same(claim.stmt->arguments[0], store.stmt->value));
+  }
+
+  /// Whether the rules say what happens if both reach one element. It is asked both ways round.
+  static bool isCovered(const Access& a, const Access& b) {
+    if (isClaim(b)) return isClaim(a) || isClaimed(a);
+    return manner(a) == manner(b) || (isClaimed(a) && isClaimed(b)) ||
+           (a.how == How::Store && a.where == Where::Own && !isClaimed(a));
   }
 
   bool reportMixedWrites(const Access& write) {
     for (const Access& earlier : effects_.all()) {
       if (&earlier == &write) break;
-      if (!earlier.field.overlaps(write.field) || !isContested(earlier) || manner(earlier) == manner(write))
-        continue;
-      const Access& store = write.how == How::Store ? write : earlier;
-      const Access& other = write.how == How::Store ? earlier : write;
-      if (store.how == How::Store && store.where == Where::Own && other.stmt->update != UpdateOp::Claim)
-        continue;
+      if (!earlier.field.overlaps(write.field) || !isContested(earlier)) continue;
+      if (spoilsClaim(earlier, write) || spoilsClaim(write, earlier)) {
+        const Access& claim = isClaim(write) ? write : earlier;
+        const Access& store = isClaim(write) ? earlier : write;
+        diagnostics_.report(Diag::ClaimSpoilt, store.range(), {textOf(store.place)})
+            .note(Diag::ClaimedHere, claim.range(), {textOf(claim.place)})
+            .note(Diag::ClaimSpoiltAdvice, {});
+        return true;
+      }
+      if (isCovered(earlier, write) || isCovered(write, earlier)) continue;
+      // A racy store is the likelier mistake, and has the better advice.
+      if (reportRacyStore(earlier) || reportRacyStore(write)) return true;
       diagnostics_
-          .report(Diag::MixedWrites, write.range(), {toString(write.place), manner(write), manner(earlier)})
-          .note(Diag::OtherWrite, earlier.range(), {toString(earlier.place), manner(earlier)})
+          .report(Diag::MixedWrites, write.range(), {textOf(write.place), manner(write), manner(earlier)})
+          .note(Diag::OtherWrite, earlier.range(), {textOf(earlier.place), manner(earlier)})
           .note(Diag::MixedWritesAdvice, {});
       return true;
     }
@@ -120,41 +153,52 @@ class RaceChecker {
   }
 
   bool reportRacyStore(const Access& store) {
-    if (store.how != How::Store || keyUpdateOf(store, effects_) != nullptr ||
-        storesOneValue(store.field, effects_))
-      return false;
-    const bool led = leadingStore(store.field, effects_) != nullptr;
-    const Expr read = Dependence(loop_, effects_, store.field, led).of(store);
+    if (store.how != How::Store || isClaimed(store) || keyUpdateOf(store, effects_) != nullptr) return false;
+    const Dependence dependence(loop_, effects_, store.field, leadingStore(store.field, effects_) != nullptr);
+    const Expr source = dependence.sourceOf(store.stmt->value);
+    const Expr read = source ? source : dependence.controlOf(*store.stmt);
     if (!read) return false;
-    const std::string place = toString(store.place);
-    diagnostics_.report(Diag::RacyStore, store.range(), {place, toString(read)})
-        .note(Diag::RacyRead, read->range, {toString(read)})
-        .note(Diag::RacyStoreAdvice, {}, {place});
+    const std::string place = textOf(store.place);
+    Diag advice = store.where == Where::Whole ? Diag::RacyScalarAdvice : Diag::RacyValueAdvice;
+    if (!source)
+      advice = Diag::RacyTestAdvice;
+    else if (addsFraction(*store.stmt))
+      advice = Diag::RacyFractionAdvice;
+    diagnostics_
+        .report(Diag::RacyStore, store.range(),
+                {place, source ? "the value stored" : "whether this store happens", textOf(read)})
+        .note(Diag::RacyRead, read->range, {textOf(read)})
+        .note(advice, {}, {place, toString(store.place->type)});
     return true;
   }
 
   bool reportTestedLateUpdate(const Access& write) {
     const Stmt& stmt = *write.stmt;
-    const bool tested = stmt.var != nullptr || !stmt.body.empty() || !stmt.other.empty();
+    const auto canWait = [&](const Stmt& inner) {
+      return setsFlag(inner) && !effects_.isLocal(inner.place->var);
+    };
+    const bool tested = stmt.var != nullptr || !std::all_of(stmt.body.begin(), stmt.body.end(), canWait) ||
+                        !stmt.other.empty();
     const Access* store = leadingStore(write.field, effects_);
     if (write.how != How::Update || write.where == Where::Own || !tested || store == nullptr) return false;
-    diagnostics_.report(Diag::TestedLateUpdate, write.range(), {toString(store->place)})
-        .note(Diag::OtherWrite, store->range(), {toString(store->place), manner(*store)})
-        .note(Diag::MixedWritesAdvice, {});
+    diagnostics_.report(Diag::TestedLateUpdate, write.range(), {textOf(write.place)})
+        .note(Diag::LeadingStore, store->range(), {textOf(store->place)})
+        .note(Diag::TestedLateUpdateAdvice, {}, {textOf(store->place)});
     return true;
   }
 
   const Stmt& loop_;
   Effects effects_;
+  const Sources& sources_;
   Diagnostics& diagnostics_;
 };
 
 }  // namespace
 
-void checkRaces(const Module& module, Diagnostics& diagnostics) {
+void checkRaces(const Module& module, const Sources& sources, Diagnostics& diagnostics) {
   for (const Function& function : module.functions)
     walk(function.body, [&](const Stmt& stmt) {
-      if (stmt.parallel) RaceChecker(stmt, diagnostics).run();
+      if (stmt.parallel) RaceChecker(stmt, sources, diagnostics).run();
     });
 }
 

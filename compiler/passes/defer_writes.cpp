@@ -66,8 +66,7 @@ class Deferral {
       if (write.how != How::Store && write.how != How::Update) continue;
       if (const Stmt* key = keyUpdateOf(write, effects_))
         deferCompanion(write, *key);
-      else if (write.where != Where::Own && !isClaimed(write) &&
-               leadingStore(write.field, effects_) != nullptr)
+      else if (write.where != Where::Own && leadingStore(write.field, effects_) != nullptr)
         deferUntilStored(write);
     }
     Stmt loop = loop_;
@@ -95,7 +94,7 @@ class Deferral {
   void deferUntilStored(const Access& write) {
     Stmt stmt = *write.stmt;
     Var* property = write.field.var;
-    if (write.how == How::Store || write.place->op != Op::Element) {
+    if (write.how == How::Store || write.place->op != Op::Element || !stmt.body.empty()) {
       Log log(module_, property->name + "_log");
       stmt.place = log.recordPlace(stmt.place);
       stmt.value = log.record(stmt.value);
@@ -159,8 +158,10 @@ class Deferral {
           out.push_back(declare(offer->second, stmt.value));
           stmt.value = use(offer->second);
         }
-        stmt.body = rebuilt(original.body);
-        stmt.other = rebuilt(original.other);
+        if (replacement == replacements_.end()) {
+          stmt.body = rebuilt(original.body);
+          stmt.other = rebuilt(original.other);
+        }
         out.push_back(std::move(stmt));
       }
     }

@@ -36,6 +36,13 @@ Expr otherTerms(const Expr& value, const Expr& place, UpdateOp op) {
   return nullptr;
 }
 
+bool isNarrowed(const Expr& value) {
+  return value->op == Op::Convert && value->type.isArithmetic() &&
+         keepsOrder(value->type, value->operands[0]->type) &&
+         value->type.kind < value->operands[0]->type.kind &&
+         value->type.isFloating() == value->operands[0]->type.isFloating();
+}
+
 class UpdateFinder {
  public:
   UpdateFinder(Module& module, const Stmt& original) : module_(module), effects_(original) {}
@@ -61,8 +68,18 @@ class UpdateFinder {
   /// Nobody else writes an own field, so it changes only where the two forms mean exactly the same.
   bool isOwn(const Expr& place) const { return effects_.isOwn(fieldOf(place)); }
 
-  Expr resolved(const Expr& expr, const Expr& place) const {
-    return isOwn(place) ? expr : effects_.definitions().resolve(expr);
+  /// Whether a store that could be read as an update by `op` is one that sets the iteration's own element
+  /// before the others' writes, since those are of another kind.
+  bool leads(const Expr& place, UpdateOp op) const {
+    const std::vector<Access> accesses = effects_.of(fieldOf(place));
+    const auto isThis = [&](const Access& access) {
+      return access.place == place && access.where == Where::Own;
+    };
+    const auto agrees = [&](const Access& access) {
+      return access.how == How::Update && access.stmt->update == op;
+    };
+    return !isOwn(place) && std::any_of(accesses.begin(), accesses.end(), isThis) &&
+           std::none_of(accesses.begin(), accesses.end(), agrees);
   }
 
   /// `x = x + v` and its relatives.
@@ -71,8 +88,14 @@ class UpdateFinder {
     const Expr wide = store.value->op == Op::Convert ? store.value->operands[0] : store.value;
     const std::optional<UpdateOp> op = updateOpOf(wide->op);
     if (!op || wide->type.isFloating() != type.isFloating()) return false;
-    const Expr terms = otherTerms(wide, convert(wide->type, store.place), *op);
-    if (!terms) return false;
+    Expr terms = otherTerms(wide, convert(wide->type, store.place), *op);
+    if (!terms || ((op == UpdateOp::Multiply || op == UpdateOp::Xor) && leads(store.place, *op)))
+      return false;
+    if ((op == UpdateOp::Min || op == UpdateOp::Max) && type.isInteger() && wide->type != type) {
+      if (!keepsOrder(type, wide->type)) return false;
+      // A value beyond the place's range changes nothing, and must not wrap into it.
+      terms = binary(wide->op, terms, convert(wide->type, identityOf(*op, type)), terms->range);
+    }
     const bool logical = wide->op == Op::And || wide->op == Op::Or;
     const bool exact =
         !logical && wide->type == type && (wide->operands[0] == terms || wide->operands[1] == terms);
@@ -94,8 +117,13 @@ class UpdateFinder {
 
   /// The update that a store spells, given one term of the condition over it.
   std::optional<Stmt> updateFor(const Stmt& store, const Expr& term) const {
-    const Expr place = resolved(store.place, store.place);
-    Expr test = resolved(term, store.place);
+    std::optional<Stmt> found = updateFor(store, term, store.place, store.value);
+    if (found || isOwn(store.place)) return found;
+    const Definitions& locals = effects_.definitions();
+    return updateFor(store, locals.resolve(term), locals.resolve(store.place), locals.resolve(store.value));
+  }
+
+  std::optional<Stmt> updateFor(const Stmt& store, Expr test, const Expr& place, Expr value) const {
     // `x == INF || v < x` says no more than its second half.
     if (test->op == Op::Or) {
       const std::optional<Comparison> unset = comparisonWith(test->operands[0], place);
@@ -103,10 +131,14 @@ class UpdateFinder {
         return std::nullopt;
       test = test->operands[1];
     }
-    const std::optional<Comparison> comparison = comparisonWith(test, place);
+    std::optional<Comparison> comparison = comparisonWith(test, place);
+    if (!comparison && isNarrowed(value) && !isOwn(place)) {
+      value = value->operands[0];
+      comparison = comparisonWith(test, convert(value->type, place));
+      if (comparison && comparison->op == Op::Equal) return std::nullopt;
+    }
     if (!comparison) return std::nullopt;
     const Op op = comparison->op;
-    const Expr value = resolved(store.value, store.place);
     const bool flag = place->type.kind == TypeKind::Bool && comparison->other->op == Op::Constant;
     if (op == Op::Equal || (op == Op::NotEqual && flag)) {
       if (isOwn(place) || usesAny(comparison->other, {placeRoot(place)->var})) return std::nullopt;
@@ -123,6 +155,12 @@ class UpdateFinder {
                   store.value, store.range);
   }
 
+  /// A claim's value may fail where its test is false, and a narrowed one may wrap.
+  bool needsItsTest(const Stmt& update) const {
+    const Expr value = effects_.definitions().resolve(update.value);
+    return update.update == UpdateOp::Claim || (isNarrowed(value) && value->type.isInteger());
+  }
+
   /// In `if (v < x) MIN(x, v);` the test adds nothing.
   void dropImpliedTest(Stmt& branch) const {
     if (branch.body.size() != 1 || !branch.other.empty()) return;
@@ -130,7 +168,7 @@ class UpdateFinder {
     if (inner.kind != StmtKind::Update || inner.update == UpdateOp::Claim || !inner.other.empty()) return;
     std::vector<Expr> terms = conjunctsOf(branch.value);
     const std::optional<Stmt> implied = terms.empty() ? std::nullopt : updateFor(inner, terms.back());
-    if (!implied || implied->update != inner.update) return;
+    if (!implied || implied->update != inner.update || needsItsTest(*implied)) return;
     terms.pop_back();
     branch.value = allOf(terms);
   }
@@ -161,12 +199,14 @@ class UpdateFinder {
       for (auto term = terms.begin(); term != terms.end(); ++term) {
         std::optional<Stmt> found = updateFor(*store, *term);
         Block attempt;
-        if (!found || !canMoveUp({branch.body.begin(), store}, *store, attempt, found->body)) continue;
+        if (!found || leads(store->place, found->update) ||
+            !canMoveUp({branch.body.begin(), store}, *store, attempt, found->body))
+          continue;
         std::move(store + 1, branch.body.end(), std::back_inserter(found->body));
         // What the test guarded may fail where the test is false, so the test stays before it.
-        const bool guards =
-            found->update == UpdateOp::Claim ||
-            std::any_of(term + 1, terms.end(), [](const Expr& later) { return mayFail(later); });
+        const bool guards = needsItsTest(*found) || std::any_of(term + 1, terms.end(), [](const Expr& later) {
+                              return mayFail(later);
+                            });
         if (!guards) terms.erase(term);
         emit(std::move(*found), std::move(attempt), allOf(terms), std::move(branch.other), out);
         return true;
@@ -193,9 +233,12 @@ class UpdateFinder {
 
 void findUpdates(Module& module) {
   expandParallelLoops(module, [&](Stmt&& loop, Block& out) {
-    const Stmt original = loop;
-    UpdateFinder finder(module, original);
-    expand(loop.body, [&](Stmt&& stmt, Block& inner) { finder.rewrite(std::move(stmt), inner); });
+    // What a store to the iteration's own element means depends on the updates found at the others.
+    for (int turn = 0; turn < 2; ++turn) {
+      const Stmt original = loop;
+      UpdateFinder finder(module, original);
+      expand(loop.body, [&](Stmt&& stmt, Block& inner) { finder.rewrite(std::move(stmt), inner); });
+    }
     out.push_back(std::move(loop));
   });
 }

@@ -31,11 +31,11 @@ struct Survey {
 std::string reasonFor(const Frontier& frontier) {
   switch (frontier.kind) {
     case FrontierKind::Level:
-      return "frontier: the writes to " + toString(frontier.key) + " keep the points of each level";
+      return "frontier: the writes to " + asWritten(frontier.key) + " keep the points of each level";
     case FrontierKind::Idempotent:
       return "frontier: the updates are idempotent, so only points whose inputs changed run again";
     case FrontierKind::Filter:
-      return "frontier: the writes to what '" + toString(frontier.filter) +
+      return "frontier: the writes to what '" + asWritten(frontier.filter) +
              "' reads keep the points that pass";
     case FrontierKind::Settled: break;
   }
@@ -119,7 +119,7 @@ class FrontierInference {
       return nullptr;
     }
     if (stmt.place && spoils(fieldOf(stmt.place), stmt, false)) return placeRoot(stmt.place)->var;
-    return rule.rescanned.count(stmt.object) != 0 ? stmt.object : nullptr;
+    return stmt.object != nullptr && spoils({stmt.object, {}}, stmt, false) ? stmt.object : nullptr;
   }
 
   /// Drops one rule that would save nothing, which may leave others so. Gives whether there was one.

@@ -18,7 +18,8 @@ bool isIncrement(const Stmt& stmt) {
 /// Follows the scalar code of a repeated loop from one round that changed something to the next.
 class RoundCheck {
  public:
-  RoundCheck(const Stmt& loop, const Stage& stage) : stage_(stage), written_(writtenIn(loop)) {
+  RoundCheck(const Stmt& loop, const Stage& stage, const Effects& effects)
+      : stage_(stage), effects_(effects), written_(writtenIn(loop)) {
     const auto self = std::find_if(loop.body.begin(), loop.body.end(), [&](const Stmt& stmt) {
       return isAction(stmt, Action::RunStage) && stmt.integer == stage.number;
     });
@@ -107,12 +108,13 @@ class RoundCheck {
     });
   }
 
-  static bool passes(const Block& block, Flags& flags, const std::function<bool(const Stmt&)>& harmless) {
+  bool passes(const Block& block, Flags& flags, const std::function<bool(const Stmt&)>& harmless) const {
     for (const Stmt& stmt : block) {
       if (harmless(stmt)) continue;
       const Expr value = stmt.value ? evaluate(stmt.value, flags) : nullptr;
       if (!value || value->op != Op::Constant) return false;
-      if (stmt.kind == StmtKind::Assign && stmt.place->op == Op::Variable)
+      if (stmt.kind == StmtKind::Assign && stmt.place->op == Op::Variable &&
+          !effects_.reads(fieldOf(stmt.place)))
         flags[stmt.place->var] = value;
       else if (stmt.kind != StmtKind::If ||
                !passes(value->integer != 0 ? stmt.body : stmt.other, flags, harmless))
@@ -122,6 +124,7 @@ class RoundCheck {
   }
 
   const Stage& stage_;
+  const Effects& effects_;
   VarSet written_;
   Block round_;
 };
@@ -151,7 +154,7 @@ class Ordering {
     const std::optional<Offers> offers = monotoneOffers(original, effects, whyNot);
     // Without a precondition the key also serves a pull, whatever the order.
     if (offers && isConstant(offers->precondition, 1)) setKey(stage, *offers);
-    const RoundCheck rounds(loop, stage);
+    const RoundCheck rounds(loop, stage, effects);
     if (offers) whyNot = observer(loop, rounds, *offers, effects);
     if (!whyNot.empty()) {
       stage.loop.remarks.push_back("true rounds: " + whyNot);
@@ -164,8 +167,7 @@ class Ordering {
     stage.loop.body = withOrderChecks(original.body, *offers, inOrder);
     stage.loop.remarks.emplace_back(
         "best first: the offers are monotone and nothing observes single rounds, so buckets of adaptive "
-        "width take the best "
-        "values first, for as long as no offer beats its source");
+        "width take the best values first, for as long as no offer beats its source");
   }
 
   static void setKey(Stage& stage, const Offers& offers) {

@@ -25,7 +25,7 @@ void lowerDomains(Module& module);
 void findUpdates(Module& module);
 
 /// Reports the parallel loops that break the language's rules.
-void checkRaces(const Module& module, Diagnostics& diagnostics);
+void checkRaces(const Module& module, const Sources& sources, Diagnostics& diagnostics);
 
 /// Turns a repeated loop whose points take offers from their neighbours into one whose points make them, so
 /// that a frontier can follow what changed.

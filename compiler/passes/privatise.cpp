@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "compiler/analysis/rules.h"
+#include "compiler/analysis/effects.h"
 #include "compiler/ir/region.h"
 #include "compiler/passes/build.h"
 #include "compiler/passes/passes.h"
@@ -52,7 +52,10 @@ class Privatiser {
     const std::vector<Access> accesses = effects_.of({shared, {}});
     if (!shared->type.isScalar() || effects_.reads({shared, {}})) return;
     const Stmt& first = *accesses.front().stmt;
-    const bool flag = storesOneValue({shared, {}}, effects_) && first.value->op == Op::Constant;
+    const bool flag = std::all_of(accesses.begin(), accesses.end(), [&](const Access& access) {
+      return access.how == How::Store && first.value->op == Op::Constant &&
+             same(access.stmt->value, first.value);
+    });
     const bool reduction = std::all_of(accesses.begin(), accesses.end(), [&](const Access& access) {
       const Stmt& stmt = *access.stmt;
       return access.how == How::Update && stmt.update == first.update && stmt.update != UpdateOp::Claim &&

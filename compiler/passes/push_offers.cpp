@@ -64,7 +64,16 @@ void turnRound(Module& module, Stmt& loop) {
   giving.body.clear();
   for (const Stmt& stmt : inner->body)
     if (hasEffect(stmt, effects)) (takesOffer(stmt, *inner, effects) ? taking : giving.body).push_back(stmt);
-  if (taking.empty()) return;
+  // Conditions around the inner loop would be tested again for each pair, and the point would not see in time
+  // what it has taken.
+  const VarSet taken = writtenIn(taking);
+  const bool looksAtTaken = effects.any([&](const Access& read) {
+    return !read.writes() && read.where == Where::Own && taken.count(read.field.var) != 0 &&
+           effects.isOwn(read.field) && mentions(giving, read.field.var);
+  });
+  if (taking.empty() || looksAtTaken ||
+      usesAny(effects.definitions().resolve(allOf(guards)), writtenIn(original.body)))
+    return;
 
   Block parts = {ifThen(allOf(guards), {giving}), ifThen(allOf(guards), std::move(taking))};
   replace(parts, [&](const Expr& expr) { return effects.definitions().resolve(expr); });

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "compiler/analysis/values.h"
+#include "compiler/passes/build.h"
 #include "compiler/passes/passes.h"
 
 namespace fal::ir {
@@ -58,27 +58,29 @@ void openScopes(Stmt&& stmt, Block& out) {
 }
 
 /// `changed = MIN(x, v); if (changed) ...` becomes an update with a body.
-void foldTests(Block& block) {
-  std::map<const Var*, int> uses;
-  visit(block, [&](const Expr& expr) { ++uses[expr->var]; });
-  expand(block, [&](Stmt&& stmt, Block& out) {
-    if (stmt.kind == StmtKind::If && stmt.body.empty()) {
-      stmt.value = negation(stmt.value);
-      std::swap(stmt.body, stmt.other);
-    }
-    Stmt* update = !out.empty() && out.back().kind == StmtKind::Update ? &out.back() : nullptr;
-    const bool foldable = update != nullptr && update->update != UpdateOp::Add && update->var != nullptr &&
-                          uses[update->var] == 1;
-    if (!foldable || stmt.kind != StmtKind::If ||
-        !(isUseOf(stmt.value, update->var) || isUseOf(negation(stmt.value), update->var))) {
-      out.push_back(std::move(stmt));
-      return;
-    }
-    if (stmt.value->op == Op::Not) std::swap(stmt.body, stmt.other);
-    update->var = nullptr;
-    update->body = std::move(stmt.body);
-    update->other = std::move(stmt.other);
-  });
+void foldTests(Stmt&& stmt, Block& out) {
+  if (stmt.kind == StmtKind::If && stmt.body.empty()) {
+    stmt.value = negation(stmt.value);
+    std::swap(stmt.body, stmt.other);
+  }
+  const bool follows = stmt.kind == StmtKind::If && !out.empty() && out.back().kind == StmtKind::Update &&
+                       out.back().update != UpdateOp::Add && !holdsParallelLoop(stmt);
+  const Var* result = follows ? out.back().var : nullptr;
+  const std::vector<Expr> terms = result != nullptr ? conjunctsOf(stmt.value) : std::vector<Expr>{};
+  const bool tested = !terms.empty() && (isUseOf(terms[0], result) || isUseOf(negation(terms[0]), result));
+  if (!tested || (terms.size() > 1 && !stmt.other.empty())) {
+    out.push_back(std::move(stmt));
+    return;
+  }
+  const bool onSuccess = isUseOf(terms[0], result);
+  const auto add = [&](bool succeeded, const Expr& condition, Block statements) {
+    Block added;
+    appendIf(added, condition, std::move(statements), stmt.range);
+    rewrite(added, [&](const Expr& expr) { return isUseOf(expr, result) ? boolean(succeeded) : nullptr; });
+    append(succeeded ? out.back().body : out.back().other, std::move(added));
+  };
+  add(onSuccess, allOf({terms.begin() + 1, terms.end()}), std::move(stmt.body));
+  add(!onSuccess, boolean(true), std::move(stmt.other));
 }
 
 }  // namespace
@@ -86,7 +88,7 @@ void foldTests(Block& block) {
 void structureControl(Module& module) {
   for (Function& function : module.functions) {
     expand(function.body, openScopes);
-    foldTests(function.body);
+    expand(function.body, foldTests);
   }
 }
 

@@ -21,7 +21,7 @@ std::unique_ptr<ir::Module> translate(Sources& sources, const Options& options,
   const PipelineOptions pipelineOptions{options.optimise, options.dumpIr ? &std::cerr : nullptr};
   Diagnostics diagnostics;
   std::unique_ptr<ir::Module> module = readProgram(sources, *file, sourceOptions, diagnostics);
-  if (module && !runPipeline(*module, pipelineOptions, diagnostics)) module.reset();
+  if (module && !runPipeline(*module, sources, pipelineOptions, diagnostics)) module.reset();
 
   const bool colours = llvm::sys::Process::StandardErrHasColors() && !std::getenv("NO_COLOR");
   std::cerr << diagnostics.render(sources, colours);
