@@ -1,48 +1,56 @@
-"""The samples, against LDBC Graphalytics' answers and against igraph.
+"""The samples, against LDBC Graphalytics' answers and against the oracles.
 
-To cover another sample, add it to SAMPLES, and its published answers to LDBC_CASES.
+To cover another sample, add it to SAMPLES, and its published answers to LDBC_CASES. Large graphs run only
+optimised, unless FALC_TEST_EXHAUSTIVE is set.
 """
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 
-import igraph
-
-from harness import graphs
+from harness import graphs, oracles, sample_graphs
 from harness.compare import require_lines
 from harness.core import ROOT, Test, data_file
-from harness.targets import TARGETS
-
-
-def _distances(graph, source):
-    # igraph takes Dijkstra's or Bellman and Ford's algorithm, as the weights require.
-    return graph.distances(source, weights="weight" if graph.ecount() else None, mode="out")[0]
+from harness.targets import OPTIMISED, TARGETS
 
 
 @dataclass(frozen=True)
 class Sample:
     program: str
-    # From an igraph.Graph, and the source's index if there is one, to a value for each point.
     oracle: Callable
     has_source: bool = False
     arguments: tuple[str, ...] = ()
     defines: tuple[str, ...] = ()
-    tolerance: float = 1e-9
+    # Graphs on which it, or its oracle, would take too long.
+    skips: tuple[str, ...] = ()
 
     def run(self, target, arguments):
         return target.run(ROOT / f"samples/{self.program}.fal", arguments, self.defines)
 
 
+LARGE = ("Enron", "Slashdot", "wing")
+MEDIUM = (*graphs.GENERATORS, "wiki-Vote", "rome99", "chain-of-cycles", "rings", "polblogs", "email-Eu-core")
+
 # After 150 iterations the ranks are within 0.85^150 of the limit, which is what igraph solves for.
-_pagerank = partial(Sample, "pagerank", igraph.Graph.pagerank, arguments=("--iterations", "150"))
+_pagerank = partial(Sample, "pagerank", arguments=("--iterations", "150"))
 
 SAMPLES = {
-    "bfs": Sample("bfs", lambda graph, source: graph.distances(source, mode="out")[0], has_source=True),
-    "sssp": Sample("sssp", _distances, has_source=True),
-    "sssp-int": Sample("sssp", _distances, has_source=True, defines=("Weight=int",)),
-    "pagerank": _pagerank(tolerance=1e-6),
-    "pagerank-float": _pagerank(defines=("Rank=float",), tolerance=2e-3),
+    "bfs": Sample("bfs", oracles.depths, has_source=True),
+    "sssp": Sample("sssp", oracles.distances, has_source=True),
+    "sssp-int": Sample("sssp", oracles.distances, has_source=True, defines=("Weight=int",)),
+    "pagerank": _pagerank(partial(oracles.ranks, tolerance=1e-6)),
+    "pagerank-float": _pagerank(partial(oracles.ranks, tolerance=2e-3), defines=("Rank=float",)),
+    "wcc": Sample("wcc", partial(oracles.components, mode="weak")),
+    "scc": Sample("scc", partial(oracles.components, mode="strong")),
+    "cdlp": Sample("cdlp", partial(oracles.communities, iterations=4), arguments=("--iterations", "4")),
+    "lcc": Sample("lcc", oracles.clustering),
+    "betweenness": Sample("betweenness", oracles.dependencies, has_source=True),
+    "betweenness-all": Sample("betweenness", oracles.betweenness, skips=(*LARGE, *MEDIUM)),
+    "triangles": Sample("triangles", oracles.triangles),
+    "kcore": Sample("kcore", oracles.cores),
+    "coloring": Sample("coloring", oracles.first_fit),
+    "mst": Sample("mst", oracles.forest),
 }
 
 # The sample, LDBC's name for it, and its arguments on the directed and the undirected graph: first those of
@@ -51,31 +59,13 @@ LDBC_CASES = [
     ("bfs", "BFS", ["--source 1", "--source 2", "--source 1", "--source 1"]),
     ("sssp", "SSSP", ["--source 1", "--source 2", "--source 1", "--source 1"]),
     ("pagerank", "PR", ["--iterations 2", "--iterations 2", "--iterations 14", "--iterations 26"]),
+    ("wcc", "WCC", ["", "", "", ""]),
+    ("cdlp", "CDLP", ["--iterations 2", "--iterations 2", "--iterations 5", "--iterations 5"]),
+    ("lcc", "LCC", ["", "", "", ""]),
 ]
 LDBC_GRAPHS = ["example-directed", "example-undirected", "dir", "undir"]
 LDBC_TOLERANCE = 1e-4
 LDBC_UNREACHED = str(2**63 - 1)
-
-# Each file, with a reader that shares nothing with falc's, and a source that reaches much of the graph.
-PUBLISHED = {
-    "wiki-Vote": ("snap/wiki-Vote.txt", graphs.read_snap, 30),
-    "Slashdot": ("snap/soc-Slashdot0902.txt.gz", graphs.read_snap, 0),
-    "rome99": ("dimacs/rome99.gr", graphs.read_dimacs, 100),
-}
-
-# Edges and the number of points. The source is 0, as in the generated graphs.
-SMALL = {
-    "empty": ("", 0),
-    "one-point": ("", 1),
-    "no-edges": ("", 3),
-    "one-edge": ("0>1", None),
-    "two-parts": ("0>1 2>3", None),
-    "out-star": ("0>1 0>2 0>3 0>4", None),
-    "loops": ("0>0:3 0>1:1 1>2:0 2>1:0 2>2:0 3>3:1", 5),
-    "parallel-edges": ("0>1:9 0>1:2 0>1:5 0>2:8 1>2:4 1>2:4 2>0:1", None),
-    "negative-detour": ("0>1:2 0>2:5 2>1:-4 1>3:1", None),
-    "far-ids": ("0>4294967297:3 4294967297>1:4 1>70:5", None),
-}
 
 
 def _check_ldbc(sample, algorithm, graph, arguments, folder):
@@ -95,36 +85,34 @@ def _check_ldbc(sample, algorithm, graph, arguments, folder):
         require_lines(sample.run(target, [*inputs, *arguments.split()]), lines, LDBC_TOLERANCE)
 
 
-def _check_with_igraph(sample, graph, path, source):
-    index = {point: i for i, point in enumerate(graph.ids)}
-    edges = [(index[a], index[b]) for a, b, _ in graph.edges]
-    weights = [weight for _, _, weight in graph.edges]
-    twin = igraph.Graph(len(index), edges, directed=True, edge_attrs={"weight": weights})
-    arguments = [path, *sample.arguments]
+def _check_with_oracle(sample, given, targets, folder):
+    arguments = [given.path or given.graph.write(folder), *sample.arguments]
     if sample.has_source:
-        arguments += ["--source", source]
-        values = sample.oracle(twin, index[source])
-    else:
-        values = sample.oracle(twin)
-    lines = [f"{point} {value}" for point, value in zip(graph.ids, values, strict=True)]
+        arguments += ["--source", given.source]
+    judge = sample.oracle(given)
+    for target in targets:
+        judge(sample.run(target, arguments))
+
+
+def _check_graph(sample, name, folder):
+    everywhere = name not in LARGE or os.environ.get("FALC_TEST_EXHAUSTIVE")
+    _check_with_oracle(sample, sample_graphs.load(name), TARGETS if everywhere else [OPTIMISED], folder)
+
+
+def _check_long_chain(folder):
+    """Quadratic work would not end within the time limit."""
+    _check_with_oracle(SAMPLES["scc"], sample_graphs.long_chain(), [OPTIMISED], folder)
+
+
+def _check_too_many_paths(folder):
+    arguments = [sample_graphs.many_paths().write(folder), "--source", 0]
     for target in TARGETS:
-        require_lines(sample.run(target, arguments), lines, sample.tolerance)
+        SAMPLES["betweenness"].run(target, arguments).failed_with("more shortest paths")
 
 
-@cache
-def _published(name):
-    file, read, source = PUBLISHED[name]
-    path = data_file(file)
-    return read(path), path, source
-
-
-def _check_published(sample, name, _folder):
-    _check_with_igraph(sample, *_published(name))
-
-
-def _check_own(sample, name, folder):
-    graph = graphs.inline(*SMALL[name]) if name in SMALL else graphs.generated(name)
-    _check_with_igraph(sample, graph, graph.write(folder), 0)
+def _check_unknown_source(sample, folder):
+    for graph in (graphs.inline("0>1 1>2"), graphs.inline("", 0)):
+        sample.run(OPTIMISED, [graph.write(folder), "--source", 99]).failed_with("99")
 
 
 def _check_negative_cycle(sample, folder):
@@ -143,10 +131,12 @@ def collect():
             check = partial(_check_ldbc, SAMPLES[name], algorithm, graph, arguments)
             yield Test(f"samples/{name}/ldbc-{graph}", check)
     for name, sample in SAMPLES.items():
-        for graph in [*SMALL, *graphs.GENERATORS]:
-            if graph != "empty" or not sample.has_source:
-                yield Test(f"samples/{name}/{graph}", partial(_check_own, sample, graph))
-        for graph in PUBLISHED:
-            yield Test(f"samples/{name}/{graph}", partial(_check_published, sample, graph))
+        for graph in sample_graphs.NAMES:
+            if graph not in sample.skips and (graph != "empty" or not sample.has_source):
+                yield Test(f"samples/{name}/{graph}", partial(_check_graph, sample, graph))
+        if sample.has_source:
+            yield Test(f"samples/{name}/unknown-source", partial(_check_unknown_source, sample))
         if sample.program == "sssp":
             yield Test(f"samples/{name}/negative-cycle", partial(_check_negative_cycle, sample))
+    yield Test("samples/scc/long-chain", _check_long_chain)
+    yield Test("samples/betweenness/too-many-paths", _check_too_many_paths)
