@@ -44,13 +44,30 @@ class OpenCondition {
     } else if (frontier_.key && isOffer) {
       condition = substitute(condition, frontier_.key, use(best_));
     }
-    condition = withoutChecks(condition, {inner_.var});
+    condition = trueWhereItFails(condition);
     const bool decided = condition && usesOnly(condition, [&](const Var* var) {
                            return var == inner_.var || var == best_ ||
                                   var->type.kind == TypeKind::PointProperty ||
                                   (!effects_.isLocal(var) && written_.count(var) == 0);
                          });
     return decided ? condition : boolean(true);
+  }
+
+  /// A point stays open where the body would overflow, so that a pull fails as a push does. Null if the
+  /// condition can fail in another way.
+  Expr trueWhereItFails(const Expr& condition) const {
+    const VarSet points = {inner_.var};
+    Expr safe = withoutChecks(condition, points);
+    visit(condition, [&](const Expr& part) {
+      if (!safe || part->type.kind != TypeKind::Int || !mayFail(part, points)) return;
+      const Expr wide = withoutChecks(part, points);
+      const auto beyond = [&](Op side, const Expr& limit) {
+        return binary(side, wide, convert(wide->type, limit));
+      };
+      safe = disjunction(
+          disjunction(beyond(Op::Less, least(part->type)), beyond(Op::Greater, greatest(part->type))), safe);
+    });
+    return safe;
   }
 
   const Frontier& frontier_;

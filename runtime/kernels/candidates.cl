@@ -36,6 +36,26 @@ FAL_INLINE __global int* fal_queue(const fal_worker* w, const fal_candidates* se
 
 FAL_INLINE fal_bool fal_has_bit(__global const uint* bits, int p) { return bits[p >> 5] >> (p & 31) & 1; }
 
+// The bits of a word that stand for points below `count`.
+FAL_INLINE uint fal_present(long word, long count) {
+  return (uint)((1UL << clamp(count - word * 32, 0L, 32L)) - 1);
+}
+
+#define FAL_FOR_BITS(p, word, bits)                                                                     \
+  FAL_AS_WRITTEN for (uint left = (bits), p; left != 0 && (p = (word)*32 + FAL_LOWEST_BIT(left), true); \
+                      left &= left - 1)
+
+// Keeps those of `bits` whose point `p` passes `test`. Where many are set, vectors test the whole word.
+#define FAL_KEEP_BITS(bits, word, p, test)                                                \
+  do {                                                                                    \
+    uint passed = 0;                                                                      \
+    if (popcount(bits) > 4 && (word) < FAL_CANDIDATES->points >> 5)                       \
+      for (long i = 0, p = (word)*32; i < 32; ++i, ++p) passed |= (uint)(test) << (int)i; \
+    else                                                                                  \
+      FAL_FOR_BITS (p, word, bits) passed |= (uint)(test) << (p & 31);                    \
+    bits &= passed;                                                                       \
+  } while (0)
+
 // Marks come off all together, so clearing one may clear its whole word.
 FAL_INLINE void fal_mark(__global uint* bits, int p, fal_bool mark) {
   bits[p >> 5] = mark ? bits[p >> 5] | 1u << (p & 31) : 0;
@@ -73,22 +93,23 @@ FAL_INLINE void fal_collect(const fal_worker* w, fal_candidates* set, int p) {
 
 // Counts and queues points of one word whose bits this worker has just set.
 FAL_INLINE void fal_enqueue_word(fal_candidates* set, int word, uint bits) {
-  for (; bits != 0 && set->count < set->capacity; bits &= bits - 1)
-    fal_enqueue(set, word * 32 + FAL_LOWEST_BIT(bits));
+  FAL_AS_WRITTEN for (; bits != 0 && set->count < set->capacity; bits &= bits - 1)
+      fal_enqueue(set, word * 32 + FAL_LOWEST_BIT(bits));
   set->count += popcount(bits);
 }
 
 // How many points the collecting side holds.
 FAL_INLINE long fal_collected(const fal_worker* w, const fal_candidates* set) {
   long total = 0;
-  for (int i = 0; i < w->count; ++i) total += fal_lanes(set)[i].count[set->head->side];
+  FAL_AS_WRITTEN for (int i = 0; i < w->count; ++i) total += fal_lanes(set)[i].count[set->head->side];
   return total;
 }
 
 // Makes `side` the collecting one. Its bitmap is clear by then.
 FAL_INLINE void fal_collect_on(const fal_worker* w, const fal_candidates* set, int side) {
   set->head->side = side;
-  for (int i = 0; i < w->count; ++i) fal_lanes(set)[i].count[side] = fal_lanes(set)[i].cursor = 0;
+  FAL_AS_WRITTEN for (int i = 0; i < w->count; ++i) fal_lanes(set)[i].count[side] = fal_lanes(set)[i].cursor =
+      0;
 }
 
 #define FAL_SAMPLES 128
@@ -101,9 +122,10 @@ FAL_INLINE int fal_sample(const fal_worker* w, const fal_candidates* set, long t
   if (total <= fal_queue_capacity(set->points)) {
     const uint stride = ((uint)total + wanted - 1) / wanted;
     uint place = stride / 2;
-    for (int i = 0; i < w->count; ++i) {
+    FAL_AS_WRITTEN for (int i = 0; i < w->count; ++i) {
       const uint count = fal_lanes(set)[i].count[side];
-      for (; place < count; place += stride) sample[found++] = fal_queue(w, set, side, i)[place];
+      FAL_AS_WRITTEN for (; place < count; place += stride) sample[found++] =
+          fal_queue(w, set, side, i)[place];
       place -= count;
     }
     return found;
@@ -111,7 +133,7 @@ FAL_INLINE int fal_sample(const fal_worker* w, const fal_candidates* set, long t
   __global const uint* bits = fal_bitmap(w, set, side);
   const int words = fal_bitmap_words(set->points);
   const int stride = (words + wanted - 1) / wanted;
-  for (int first = 0; first < words; first += stride) {
+  FAL_AS_WRITTEN for (int first = 0; first < words; first += stride) {
     int word = first;
     while (word < min(first + stride, words) - 1 && bits[word] == 0) ++word;
     if (bits[word] != 0) sample[found++] = word * 32 + FAL_LOWEST_BIT(bits[word]);

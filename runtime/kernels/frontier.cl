@@ -23,8 +23,14 @@
 
 #ifndef FAL_BATCH
 #define FAL_BATCH 512
-#define FAL_TUNE_BUDGET 8
-#define FAL_TUNE_PULL 16
+// How many points, or edges of one list, memory is asked for ahead of its use.
+#define FAL_PUSH_AHEAD 8
+#define FAL_PULL_AHEAD 24
+#define FAL_ARCS_AHEAD 32
+// A best-first round follows about this many edges for each candidate.
+#define FAL_EDGES_PER_CANDIDATE 3
+// A pull pays once the candidates have one in this many edges.
+#define FAL_PULL_SHARE 16
 enum { FAL_SCAN = 1, FAL_PUSH_QUEUES, FAL_PUSH_BITMAP, FAL_PULL };
 #define FAL_AS_KEY(field) (*(__global FAL_KEY*)&(field))
 #define FAL_CANDIDATES (&c->FAL_STAGE(candidates))
@@ -60,6 +66,12 @@ FAL_INLINE void FAL_STAGE(track)(FAL_CONTEXT* c, int p) {
 #endif
 }
 
+FAL_INLINE void FAL_STAGE(track_word)(FAL_CONTEXT* c, long word, uint bits) {
+#ifdef FAL_TRACKS_KEYS
+  FAL_FOR_BITS (p, word, bits) FAL_STAGE(track)(c, p);
+#endif
+}
+
 // A stage calls these three if it makes candidates for this one, itself included.
 FAL_INLINE void FAL_STAGE(attach)(FAL_CONTEXT* c) {
   fal_attach(&c->worker, FAL_CANDIDATES);
@@ -84,7 +96,18 @@ FAL_INLINE void FAL_STAGE(detach)(FAL_CONTEXT* c) {
 }
 
 #include "frontier_plan.cl"
-#include "frontier_work.cl"
+#include "frontier_pull.cl"
+#include "frontier_push.cl"
+#include "frontier_scan.cl"
+
+FAL_INLINE void FAL_STAGE(work)(FAL_CONTEXT* c) {
+  const int phase = c->worker.control->phase;
+  if (phase == FAL_SCAN) FAL_STAGE(scan)(c);
+  if (phase == FAL_PUSH_QUEUES || phase == FAL_PUSH_BITMAP) FAL_STAGE(push)(c, phase == FAL_PUSH_BITMAP);
+#ifdef FAL_BACKWARD
+  if (phase == FAL_PULL) FAL_STAGE(pull)(c);
+#endif
+}
 
 #undef FAL_STAGE
 #undef FAL_GRAPH

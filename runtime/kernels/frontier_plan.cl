@@ -5,7 +5,7 @@
 FAL_INLINE void FAL_STAGE(key_range)(FAL_CONTEXT* c, FAL_KEY* least, FAL_KEY* greatest, fal_bool restart) {
   *least = FAL_KEY_GREATEST;
   *greatest = FAL_KEY_LEAST;
-  for (int i = 0; i < c->worker.count; ++i) {
+  FAL_AS_WRITTEN for (int i = 0; i < c->worker.count; ++i) {
     __global fal_lane* lane = fal_lanes(FAL_CANDIDATES) + i;
     if (FAL_AS_KEY(lane->least) < *least) *least = FAL_AS_KEY(lane->least);
     if (FAL_AS_KEY(lane->greatest) > *greatest) *greatest = FAL_AS_KEY(lane->greatest);
@@ -32,13 +32,13 @@ FAL_INLINE long FAL_STAGE(estimate)(FAL_CONTEXT* c, long total) {
 #ifdef FAL_BEST_FIRST
   if (FAL_CANDIDATES->head->deferring) {
     FAL_KEY keys[FAL_SAMPLES];
-    for (int i = 0; i < size; ++i) keys[i] = FAL_STAGE(key)(c, sample[i]);
-    const long budget = max(FAL_TUNE_BUDGET * total / 4, 64L) * size / total;
+    FAL_AS_WRITTEN for (int i = 0; i < size; ++i) keys[i] = FAL_STAGE(key)(c, sample[i]);
+    const long budget = max(FAL_EDGES_PER_CANDIDATE * total, 64L) * size / total;
     FAL_KEY limit = keys[0];
-    for (int left = size; left > 0 && edges < budget;) {
+    FAL_AS_WRITTEN for (int left = size; left > 0 && edges < budget;) {
       limit = keys[0];
-      for (int i = 1; i < left; ++i) limit = FAL_BEFORE(keys[i], limit) ? keys[i] : limit;
-      for (int i = left - 1; i >= 0; --i) {
+      FAL_AS_WRITTEN for (int i = 1; i < left; ++i) limit = FAL_BEFORE(keys[i], limit) ? keys[i] : limit;
+      FAL_AS_WRITTEN for (int i = left - 1; i >= 0; --i) {
         if (FAL_BEFORE(limit, keys[i])) continue;
         edges += FAL_FORWARD(degree)(g, sample[i]) + 2;
         keys[i] = keys[--left];
@@ -49,7 +49,7 @@ FAL_INLINE long FAL_STAGE(estimate)(FAL_CONTEXT* c, long total) {
     return edges * (total / size) + 1;
   }
 #endif
-  for (int i = 0; i < size; ++i) edges += FAL_FORWARD(degree)(g, sample[i]) + 2;
+  FAL_AS_WRITTEN for (int i = 0; i < size; ++i) edges += FAL_FORWARD(degree)(g, sample[i]) + 2;
   return edges * (total / size) + 1;
 #else
 #ifdef FAL_BEST_FIRST
@@ -109,7 +109,7 @@ FAL_INLINE long FAL_STAGE(plan_round)(FAL_CONTEXT* c) {
   const int words = fal_bitmap_words(shape.points);
 #ifdef FAL_BACKWARD
   // A pull looks at every point, but leaves most at their first neighbours.
-  if (may_pull && edges > shape.edges / FAL_TUNE_PULL + shape.points / 2) {
+  if (may_pull && edges > shape.edges / FAL_PULL_SHARE + shape.points / 2) {
     fal_plan_chunks(&c->worker, FAL_PULL, words, FAL_BATCH / 32, 1024);
     return edges;
   }
@@ -121,7 +121,7 @@ FAL_INLINE long FAL_STAGE(plan_round)(FAL_CONTEXT* c) {
   return edges + total / 4;
 }
 
-FAL_INLINE long FAL_STAGE(plan)(FAL_CONTEXT* c) {
+FAL_PHASE long FAL_STAGE(plan)(FAL_CONTEXT* c) {
   __global fal_frontier* head = FAL_CANDIDATES->head;
   const int phase = c->worker.control->phase;
   FAL_STAGE(start)(c);

@@ -16,11 +16,14 @@
 #define FAL_RARELY(condition) __builtin_expect(condition, 0)
 #define FAL_LOWEST_BIT(word) __builtin_ctz(word)
 #define FAL_ANY_ORDER _Pragma("clang fp reassociate(on)")
+// Unrolling a short or rare loop only slows the build.
+#define FAL_AS_WRITTEN _Pragma("clang loop unroll(disable) vectorize(disable) interleave(disable)")
 #else
 #define FAL_PREFETCH(address)
 #define FAL_RARELY(condition) (condition)
 #define FAL_LOWEST_BIT(word) (31 - (int)clz((word) & -(word)))
 #define FAL_ANY_ORDER
+#define FAL_AS_WRITTEN
 #endif
 
 #include "layout.h"
@@ -36,6 +39,13 @@ typedef struct {
   fal_bool alone;      // no other worker runs
   fal_bool exclusive;  // no other worker writes the elements that this one does
 } fal_worker;
+
+// A phase is a function of its own, which builds much faster than one huge kernel. It works on its own copy
+// of the context, which then lives in registers.
+#define FAL_PHASE static __attribute__((noinline))
+#define FAL_COPY_CONTEXT(shared) \
+  FAL_CONTEXT copy = *(shared);  \
+  FAL_CONTEXT* const c = &copy
 
 // Generated code passes this to its checks.
 #define here (c->worker.control)

@@ -18,7 +18,8 @@ FAL_INLINE long FAL_STAGE(plan)(FAL_CONTEXT* c) {
   return count == 1 ? 1 : min(count, 1L << 32) * FAL_ITEM_COST;
 }
 
-FAL_INLINE void FAL_STAGE(work)(FAL_CONTEXT* c) {
+FAL_PHASE void FAL_STAGE(work)(const FAL_CONTEXT* shared) {
+  FAL_COPY_CONTEXT(shared);
   for (long first, last; fal_take_chunk(&c->worker, &first, &last);) {
     FAL_STAGE(start)(c);
     for (long i = first; i < last; ++i) FAL_STAGE(item)(c, i);

@@ -14,7 +14,8 @@ FAL_INLINE long FAL_STAGE(plan)(FAL_CONTEXT* c) {
   return shape.owned + shape.edges;
 }
 
-FAL_INLINE void FAL_STAGE(work)(FAL_CONTEXT* c) {
+FAL_PHASE void FAL_STAGE(work)(const FAL_CONTEXT* shared) {
+  FAL_COPY_CONTEXT(shared);
   const fal_shape shape = c->FAL_GRAPH.shape;
   const int shift = c->FAL_STAGE(tile_shift);
   const long blocks = ((shape.points - 1) >> shift) + 1;

@@ -14,9 +14,15 @@ class Target:
     compiler_options: tuple[str, ...] = ()
     run_options: tuple[str, ...] = ()
 
-    def run(self, program, arguments, defines=()):
+    def run(self, program, arguments, defines=(), env=None):
         return falc(
-            "run", *self.compiler_options, *define_options(defines), program, *self.run_options, *arguments
+            "run",
+            *self.compiler_options,
+            *define_options(defines),
+            program,
+            *self.run_options,
+            *arguments,
+            env=env,
         )
 
 
@@ -27,5 +33,6 @@ OPTIMISED = Target()
 TARGETS = [
     PLAIN,
     OPTIMISED,
+    Target(run_options=("--queued-rounds",)),
     Target(run_options=("--partitions", "2", "--shuffle-slots")),
 ]

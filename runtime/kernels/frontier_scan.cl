@@ -1,0 +1,28 @@
+// The phase of frontier.cl that finds the candidates by looking at every point.
+
+FAL_PHASE void FAL_STAGE(scan)(const FAL_CONTEXT* shared) {
+  FAL_COPY_CONTEXT(shared);
+  FAL_STAGE(start)(c);
+  fal_candidates* set = FAL_CANDIDATES;
+  __global uint* other = fal_bitmap(&c->worker, set, 1);
+  const long owned = c->FAL_GRAPH.shape.owned;
+  for (long first, last; fal_take_chunk(&c->worker, &first, &last);) {
+    FAL_AS_WRITTEN for (long word = first; word < last; ++word) {
+      uint bits = fal_present(word, owned);
+      FAL_KEEP_BITS(bits, word, p, FAL_STAGE(filter)(c, p));
+#ifdef FAL_BY_LEVEL
+      const FAL_KEY level = FAL_STAGE(level)(c);
+      uint later = fal_present(word, owned);
+      FAL_KEEP_BITS(later, word, p,
+                    (FAL_STAGE(key)(c, p) > level) & (FAL_STAGE(key)(c, p) < c->FAL_STAGE(least)));
+      FAL_STAGE(track_word)(c, word, later);
+#else
+      FAL_STAGE(track_word)(c, word, bits);
+#endif
+      set->bits[word] = bits;
+      other[word] = 0;
+      fal_enqueue_word(set, word, bits);
+    }
+  }
+  FAL_STAGE(finish)(c);
+}
