@@ -12,6 +12,29 @@ using ir::Stmt;
 using ir::Type;
 using ir::TypeKind;
 
+namespace {
+
+/// Without padding.
+int64_t bytesOf(const Type& type) {
+  if (type.kind == TypeKind::Array) return type.length * bytesOf(*type.element);
+  if (type.kind == TypeKind::String) return sizeof(std::string);
+  if (type.record == nullptr) return type.kind <= TypeKind::UChar ? 1 : 8;
+  int64_t bytes = 0;
+  for (const ir::StructType::Field& field : type.record->fields) bytes += bytesOf(field.type);
+  return bytes;
+}
+
+/// Room for the arrays and structs among the variables, and for the copies that C++ makes of them.
+int64_t stackForValues(const ir::Module& module) {
+  constexpr int64_t copies = 3;
+  int64_t bytes = 0;
+  for (const ir::Var& var : module.vars)
+    bytes += bytesOf(var.type.isProperty() ? *var.type.element : var.type);
+  return copies * bytes;
+}
+
+}  // namespace
+
 std::string HostPrinter::print() {
   for (const auto& region : module_.regions) stateStruct(*region);
   out.open("struct Code");
@@ -111,7 +134,8 @@ void HostPrinter::printMain() {
   out.line(
       "const auto run = [](Context& context) { return std::unique_ptr<Code>(new Code{context})->main(); "
       "};");
-  out.line("return runProgram({interface, kernels, here, run}, argc, argv);");
+  out.line(fmt::format("return runProgram({{interface, kernels, here, run, {}}}, argc, argv);",
+                       stackForValues(module_)));
   out.close();
 }
 

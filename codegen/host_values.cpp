@@ -14,18 +14,6 @@ using ir::Stmt;
 using ir::Type;
 using ir::TypeKind;
 
-namespace {
-
-int64_t scalarsIn(const Type& type) {
-  if (type.kind == TypeKind::Array) return type.length * scalarsIn(*type.element);
-  int64_t count = type.record != nullptr ? 0 : 1;
-  for (size_t i = 0; type.record != nullptr && i < type.record->fields.size(); ++i)
-    count += scalarsIn(type.record->fields[i].type);
-  return count;
-}
-
-}  // namespace
-
 std::string HostPrinter::scalarType(const Type& type) {
   // From TypeKind::Void to TypeKind::Edge.
   constexpr const char* names[] = {"None",  "Bool",  "Char",   "UChar", "Int",   "UInt", "Long",
@@ -105,15 +93,10 @@ void HostPrinter::declaration(const Stmt& stmt) {
   const ir::Var* var = stmt.var;
   const Type& type = var->type;
   const std::string first = initialiser(var, stmt.value);
-  constexpr int64_t mostOnStack = 4096;
   if (var->storage == ir::Storage::Global && type.isObject()) {
     out.line(variable(var) + ".reset(" + (type.isProperty() ? first.substr(first.find(' ') + 1) : "") + ");");
   } else if (type.isObject()) {
     out.line(declaredType(type) + " " + variable(var) + (first.empty() ? "" : "(" + first + ")") + ";");
-  } else if (var->storage == ir::Storage::Local && scalarsIn(type) > mostOnStack) {
-    out.line(fmt::format("const std::unique_ptr<{0}> {1}owner(new {0}({2}));", types.nameOf(type),
-                         variable(var), first));
-    out.line(fmt::format("{0}& {1} = *{1}owner;", types.nameOf(type), variable(var)));
   } else {
     define(var, first);
   }

@@ -86,7 +86,7 @@ suffix
   | call='(' (argument (',' argument)*)? ')'
   | Step
   ;
-argument : typeName | assignment;
+argument : typeName | initializer;
 
 // Tokens
 

@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/StringRef.h>
 
+#include "compiler/sema/lowering.h"
+
 namespace fal::sema {
 namespace {
 
@@ -90,7 +92,10 @@ Expr Context::emitWithResult(ir::Stmt stmt, const std::string& name, const Type&
 Var* Context::newVar(const std::string& name, const Type& type, SourceRange range) {
   Var* var = module.newVar(name, type, range);
   if (setting.inRecursion) recursionLocals.insert(var);
-  if (setting.parallelLoop) loopLocals.insert(var);
+  if (setting.parallelLoop) {
+    loopLocals.insert(var);
+    if (!type.isObject()) fitsDevices(*this, "a variable in a parallel loop", type, range);
+  }
   return var;
 }
 

@@ -57,11 +57,8 @@ Expr declareValue(Context& context, const ast::Declarator& declarator, Type type
 
 /// The initial value of an object. For a property, `{...}` is that of each element.
 Expr initialObject(Context& context, const Type& type, const ast::Expr& initial) {
-  if (initial.kind != ExprKind::Braces || !type.isProperty()) return lower(context, initial);
-  Var* each = context.newVar("initial", *type.element, initial.range);
-  context.emit(ir::declare(each));
-  fill(context, ir::use(each), initial);
-  return ir::use(each, initial.range);
+  const bool listed = initial.kind == ExprKind::Braces && type.isProperty();
+  return listed ? lowerBraces(context, *type.element, initial) : lower(context, initial);
 }
 
 Expr declareObject(Context& context, const ast::Declarator& declarator, Type type) {
@@ -114,6 +111,13 @@ Expr declareVariable(Context& context, const ast::Declarator& declarator) {
 }
 
 }  // namespace
+
+Expr lowerBraces(Context& context, const Type& type, const ast::Expr& braces) {
+  Var* listed = context.newVar("listed", type, braces.range);
+  context.emit(ir::declare(listed));
+  fill(context, ir::use(listed), braces);
+  return ir::use(listed, braces.range);
+}
 
 void lowerDeclaration(Context& context, const ast::Declaration& declaration) {
   if (declaration.declarators.empty() && declaration.type->defines) resolveBase(context, *declaration.type);

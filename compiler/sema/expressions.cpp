@@ -125,8 +125,9 @@ Expr lowerUnchecked(Context& context, const ast::Expr& expr, bool used) {
     case ExprKind::Type:
       return context.fail(Diag::NotAValue, expr.range, {"expected a value, but this is a type"});
     case ExprKind::Braces:
-      return context.fail(Diag::NotAValue, expr.range,
-                          {"only a value or a property can start as a list in braces"});
+      return context.fail(
+          Diag::NotAValue, expr.range,
+          {"a list in braces can only start a variable, or be an item for a collection of structs"});
     case ExprKind::Member: return lowerMember(context, expr);
     case ExprKind::Index: return lowerIndex(context, expr);
     case ExprKind::Call: return lowerCall(context, expr, used);
@@ -176,6 +177,8 @@ Expr lowerValue(Context& context, const ast::Expr& expr) {
 }
 
 Expr lowerAs(Context& context, const Type& type, const ast::Expr& expr) {
+  const bool aggregate = type.kind == TypeKind::Struct || type.kind == TypeKind::Array;
+  if (aggregate && expr.kind == ExprKind::Braces) return lowerBraces(context, type, expr);
   return coerce(context, type, lower(context, expr), expr.range);
 }
 

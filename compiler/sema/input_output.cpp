@@ -227,8 +227,7 @@ bool holdsPoints(const Type& type) {
 bool isOutputForm(const std::vector<Expr>& things) {
   const Type& first = things[0]->type;
   const auto isValue = [](const Expr& thing) {
-    return !thing->type.isObject() && thing->type.kind != TypeKind::Void &&
-           thing->type.kind != TypeKind::File;
+    return !thing->type.isObject() && thing->type.kind != TypeKind::Void;
   };
   if (things.size() == 1 && (first.kind == TypeKind::Graph || first.kind == TypeKind::Collection))
     return true;
@@ -246,6 +245,9 @@ Expr lowerOutput(Context& context, const Call& call) {
   for (size_t i = 0; i < call.count(); ++i) {
     const Expr thing = lower(context, call[i]);
     things.push_back(thing ? settled(thing) : nullptr);
+    if (things.back() && isHostOnly(things.back()->type))
+      things.back() =
+          context.fail(Diag::Unsupported, call[i].range, {"strings or files in 'output'; use 'printf'"});
     if (!things.back()) continue;
     const Type& type = things.back()->type;
     namesPoints |= holdsPoints(type);

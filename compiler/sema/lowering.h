@@ -27,10 +27,14 @@ std::optional<Type> holderOf(Context& context, TypeKind kind, const Type& elemen
 /// A graph whose weights are unsaid has `int` ones.
 Type withWeights(const Type& type);
 int64_t sizeOf(const Type& type);
+/// Reports `what` if a kernel could not hold a value of this type.
+bool fitsDevices(Context& context, const std::string& what, const Type& type, SourceRange range);
 
 // declarations.cpp
 
 void lowerDeclaration(Context& context, const ast::Declaration& declaration);
+/// A value of `type` from `{...}`.
+Expr lowerBraces(Context& context, const Type& type, const ast::Expr& braces);
 
 // graphs.cpp: which graph a point or an edge belongs to
 

@@ -103,9 +103,11 @@ Expr unknownMember(Context& context, const Expr& object, const ast::Name& name) 
   if (added && kind != TypeKind::Graph && graphOf(context, object, name.range) == nullptr) return nullptr;
   for (const auto& addition : context.outline.additions) known.emplace_back(addition.first);
   const Symbol* variable = context.lookup(name.text);
-  const std::string hint = variable != nullptr && variable->value && variable->value->type.isProperty()
-                               ? "; did you mean '" + name.str() + "[...]'?"
-                               : suggestion(name.text, known);
+  std::string hint = suggestion(name.text, known);
+  if (hint.empty() && kind == TypeKind::Point && name.text.find("egree") != std::string_view::npos)
+    hint = "; did you mean 'outnbrs.size' or 'innbrs.size'?";
+  if (variable != nullptr && variable->value && variable->value->type.isProperty())
+    hint = "; did you mean '" + name.str() + "[...]'?";
   return context.failInCall(Diag::UnknownProperty, name.range, {name.str(), describe(object), hint});
 }
 
@@ -120,17 +122,30 @@ Expr thingAt(const Things& things, Direction side, const Expr& index, SourceRang
                    range);
 }
 
+Expr degreeOf(const Things& things, Op side, SourceRange range) {
+  return ir::convert(TypeKind::Long, ir::query(side, TypeKind::Int, things.object, {things.point}, range));
+}
+
+/// `p.nbrs.size` and its like.
+Expr countOf(const Things& things, SourceRange range) {
+  if (!things.point)
+    return things.givesEdges ? ir::query(Op::EdgeCount, TypeKind::Long, things.object, {}, range)
+                             : ir::convert(TypeKind::Long, ir::query(Op::PointCount, TypeKind::Int,
+                                                                     things.object, {}, range));
+  Expr out = degreeOf(things, Op::OutDegree, range);
+  Expr in = degreeOf(things, Op::InDegree, range);
+  if (things.direction != Direction::Both) return things.direction == Direction::Out ? out : in;
+  return selectResult(ir::query(Op::IsUndirected, TypeKind::Bool, things.object, {}, range), out,
+                      ir::binary(Op::Add, out, in, range), range);
+}
+
 /// `p.nbrs[i]`. An index that is out of range fails among the out-neighbours, where it is as the user wrote
 /// it.
 Expr neighbourAt(const Things& things, const Expr& index, SourceRange range) {
-  const auto degree = [&](Op op) {
-    return ir::convert(TypeKind::Long, ir::query(op, TypeKind::Int, things.object, {things.point}, range));
-  };
-  const Expr inIndex = ir::binary(Op::Subtract, index, degree(Op::OutDegree), range);
-  const Expr directed = ir::negation(ir::query(Op::IsUndirected, TypeKind::Bool, things.object, {}, range));
-  const Expr inward = ir::conjunction(
-      ir::conjunction(directed, ir::binary(Op::GreaterEqual, index, degree(Op::OutDegree), range)),
-      ir::binary(Op::Less, inIndex, degree(Op::InDegree), range));
+  const Expr out = degreeOf(things, Op::OutDegree, range);
+  const Expr inIndex = ir::binary(Op::Subtract, index, out, range);
+  const Expr inward = ir::conjunction(ir::binary(Op::GreaterEqual, index, out, range),
+                                      ir::binary(Op::Less, index, countOf(things, range), range));
   return selectResult(inward, thingAt(things, Direction::In, inIndex, range),
                       thingAt(things, Direction::Out, index, range), range);
 }
@@ -225,25 +240,41 @@ Expr memberOf(Context& context, const Expr& object, const ast::Expr& member) {
   if (reduced != nullptr && type.isObject() && list->givesEdges == (reduced->type.kind == TypeKind::Edge))
     return inGraph(ir::use(reduced, member.range), object->var);
   return context.fail(Diag::NotAValue, member.range,
-                      {"'" + name.str() + "' can only be looped over or indexed"});
+                      {"'" + name.str() + "' can only be looped over, indexed or asked for its 'size'"});
 }
 
+namespace {
+
+/// Lowers `base`, and gives it to `ofValue`, or to `ofList` if it is a graph's or a point's list.
+template <typename OfList, typename OfValue>
+Expr withBase(Context& context, const ast::Expr& base, OfList ofList, OfValue ofValue) {
+  const bool isMember = base.kind == ast::ExprKind::Member;
+  Expr value = lower(context, isMember ? *base.operands[0] : base);
+  if (value && isMember) {
+    std::optional<Things> things;
+    if (listedThings(context, value, base, things)) return things ? ofList(*things) : nullptr;
+    value = memberOf(context, value, base);
+  }
+  return value ? ofValue(value) : nullptr;
+}
+
+}  // namespace
+
 Expr lowerMember(Context& context, const ast::Expr& member) {
+  const auto ofValue = [&](const Expr& object) { return memberOf(context, object, member); };
+  // In a `ReduxSum=`, `g.points.size` is a property of each point.
+  if (member.name.text == "size" && context.setting.reduced == nullptr)
+    return withBase(
+        context, *member.operands[0], [&](const Things& things) { return countOf(things, member.range); },
+        ofValue);
   const Expr object = lower(context, *member.operands[0]);
-  return object ? memberOf(context, object, member) : nullptr;
+  return object ? ofValue(object) : nullptr;
 }
 
 Expr lowerIndex(Context& context, const ast::Expr& index) {
-  const ast::Expr& base = *index.operands[0];
-  const bool isMember = base.kind == ast::ExprKind::Member;
-  Expr indexed = lower(context, isMember ? *base.operands[0] : base);
-  if (indexed && isMember) {
-    std::optional<Things> things;
-    if (listedThings(context, indexed, base, things))
-      return things ? indexThings(context, *things, index) : nullptr;
-    indexed = memberOf(context, indexed, base);
-  }
-  return indexed ? indexValue(context, indexed, index) : nullptr;
+  return withBase(
+      context, *index.operands[0], [&](const Things& things) { return indexThings(context, things, index); },
+      [&](const Expr& value) { return indexValue(context, value, index); });
 }
 
 }  // namespace fal::sema

@@ -9,6 +9,8 @@ namespace {
 using MaybeType = std::optional<Type>;
 
 constexpr int64_t maxTypeSize = int64_t{1} << 28;
+/// A kernel keeps such values on a small stack.
+constexpr int64_t maxSizeOnDevices = int64_t{1} << 16;
 constexpr int maxTypeDepth = 32;
 
 MaybeType refuse(Context& context, Diag id, SourceRange range, std::vector<std::string> arguments = {}) {
@@ -56,8 +58,11 @@ const Symbol* typeSymbol(const Context& context, const std::string& name) {
 MaybeType namedType(Context& context, const std::string& name, SourceRange range) {
   const Symbol* symbol = typeSymbol(context, name);
   if (symbol != nullptr && !symbol->value) return symbol->type;
-  if (name == "FILE") return Type(TypeKind::File);
-  if (name == "Id") return Type(TypeKind::String);
+  static const std::map<std::string_view, TypeKind> predeclared = {
+      {"FILE", TypeKind::File},     {"Id", TypeKind::String},     {"size_t", TypeKind::ULong},
+      {"int8_t", TypeKind::Char},   {"uint8_t", TypeKind::UChar}, {"int32_t", TypeKind::Int},
+      {"uint32_t", TypeKind::UInt}, {"int64_t", TypeKind::Long},  {"uint64_t", TypeKind::ULong}};
+  if (const auto found = predeclared.find(name); found != predeclared.end()) return Type(found->second);
   std::vector<std::string> known = context.visibleNames(true);
   known.insert(known.end(), {"bool", "char", "int", "long", "unsigned", "float", "double", "void", "Graph",
                              "Point", "Edge", "Set", "Collection", "Id"});
@@ -219,7 +224,14 @@ MaybeType holderOf(Context& context, TypeKind kind, const Type& element, Var* gr
                                                             : "a property";
   if (!checkElement(context, holder, element, !isArray, range)) return std::nullopt;
   const Type type = ir::containerOf(kind, element, graph, length);
-  return isArray ? withinLimits(context, type, range) : type;
+  if (isArray) return withinLimits(context, type, range);
+  return fitsDevices(context, "an item of " + holder, element, range) ? MaybeType(type) : std::nullopt;
+}
+
+bool fitsDevices(Context& context, const std::string& what, const Type& type, SourceRange range) {
+  if (sizeOf(type) <= maxSizeOnDevices) return true;
+  context.failInCall(Diag::TooLargeForDevices, range, {what, toString(type)});
+  return false;
 }
 
 Type withWeights(const Type& type) {

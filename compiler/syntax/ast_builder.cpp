@@ -259,7 +259,7 @@ class Builder {
 
   const ast::Expr* expr(P::ArgumentContext* tree) {
     if (tree == nullptr) return nullptr;
-    return tree->typeName() != nullptr ? typeNode(tree->typeName()) : expr(tree->assignment());
+    return tree->typeName() != nullptr ? typeNode(tree->typeName()) : expr(tree->initializer());
   }
 
   const ast::Expr* expr(P::InitializerContext* tree) {

@@ -32,6 +32,7 @@ class Classifier {
     dropTags();
     for (size_t i = 0; i < tokens_.size(); ++i) {
       refuseForeign(i);
+      mendIn(i);
       followBrackets(i);
       if (tokens_[i].type == FalLexer::Name) classifyName(i);
     }
@@ -75,10 +76,20 @@ class Classifier {
     }
   }
 
+  /// Reports a misspelt `In` in the loop that starts at `i`, and takes it as meant.
+  void mendIn(size_t i) {
+    const size_t word = i + 3;
+    if (!among(text(i), {"for", "foreach"}) || !among(text(word), {"in", "IN", ":"}) ||
+        type(i + 2) != FalLexer::Name || type(word + 1) != FalLexer::Name)
+      return;
+    diagnostics_.report(Diag::Expected, tokens_[word].range, {"'In', as in 'foreach (p In g.points)'"});
+    tokens_[word].type = FalLexer::In;
+  }
+
   void followBrackets(size_t i) {
     if (among(text(i), {"(", "[", "{"})) {
       isHeader_.push_back(false);
-    } else if (text(i) == "In" && !isHeader_.empty()) {
+    } else if (type(i) == FalLexer::In && !isHeader_.empty()) {
       isHeader_.back() = true;
     } else if (among(text(i), {")", "]", "}"}) && !isHeader_.empty()) {
       if (isHeader_.back() && text(i + 1) == "(") tokens_[i + 1].type = FalParser::FilterOpen;

@@ -79,6 +79,8 @@ struct Program {
   const char* kernels;
   const Site* sites;
   int (*main)(Context&);
+  /// The most that one call of a function puts on the stack for its variables.
+  size_t frameBytes;
 };
 
 /// The whole of a generated program's `main`. Every failure is one message and status 1.

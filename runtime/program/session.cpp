@@ -5,6 +5,8 @@
 #include <pthread.h>
 
 #include <csignal>
+#include <functional>
+#include <future>
 
 #include "runtime/base/error.h"
 #include "runtime/base/stopwatch.h"
@@ -20,8 +22,10 @@ double overheadSeconds(const Stats& stats) {
   return stats.loadSeconds + stats.buildSeconds + stats.prepareSeconds + stats.outputSeconds;
 }
 
-uintptr_t lowestSafeStackAddress() {
-  constexpr size_t reserve = size_t{512} << 10;
+constexpr size_t stackForRuntime = size_t{512} << 10;
+
+uintptr_t lowestSafeStackAddress(size_t frameBytes) {
+  const size_t reserve = stackForRuntime + frameBytes;
   pthread_attr_t attributes;
   void* lowest = nullptr;
   size_t size = 0;
@@ -69,13 +73,33 @@ int runSession(const Program& program, int argc, char** argv) {
   return status;
 }
 
+/// Runs `task` on a stack with room for frames of this size.
+int withStackFor(size_t frameBytes, const std::function<int()>& task) {
+  if (frameBytes < stackForRuntime) return task();
+  constexpr size_t usualStack = size_t{8} << 20;
+  std::packaged_task<int()> packaged(task);
+  const auto start = [](void* job) -> void* {
+    (*static_cast<std::packaged_task<int()>*>(job))();
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, usualStack + 2 * frameBytes);
+  pthread_t thread{};
+  const int failure = pthread_create(&thread, &attributes, start, &packaged);
+  pthread_attr_destroy(&attributes);
+  if (failure != 0) throw std::bad_alloc();
+  pthread_join(thread, nullptr);
+  return packaged.get_future().get();
+}
+
 }  // namespace
 
 Session::Session(const Program& description, CommandLine words)
     : program(description),
       commandLine(std::move(words)),
       output(commandLine.options.output),
-      stackLimit(lowestSafeStackAddress()) {
+      stackLimit(lowestSafeStackAddress(description.frameBytes)) {
   const RunOptions& options = commandLine.options;
   const int threads = options.threads > 0 ? options.threads : omp_get_num_procs();
   omp_set_num_threads(threads);
@@ -114,7 +138,7 @@ int runProgram(const Program& program, int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   std::string message;
   try {
-    return runSession(program, argc, argv);
+    return withStackFor(program.frameBytes, [&] { return runSession(program, argc, argv); });
   } catch (const Quit& quit) {
     return quit.status;
   } catch (const cl::Error& error) {
