@@ -65,8 +65,11 @@ class RuleFinder {
     if (anyStmt(loop_.body, isLoop)) return std::nullopt;
     CandidateRule rule{{FrontierKind::Settled, boolean(true), nullptr, UpdateOp::Min, nullptr}, {}, {}, {}};
     for (const Access& access : effects_.all()) {
-      // A point that writes a scalar or adds to a collection stays a candidate.
-      if (access.writes() && access.where == Where::Whole && access.how != How::Union) continue;
+      // A point that writes a scalar or adds to a collection stays a candidate, so not all may do that.
+      if (access.writes() && access.where == Where::Whole && access.how != How::Union) {
+        if (access.context.empty()) return std::nullopt;
+        continue;
+      }
       if (access.writes() &&
           (access.where != Where::Own || access.field.var->type.kind != TypeKind::PointProperty))
         return std::nullopt;

@@ -24,7 +24,8 @@ void bind(Module& module, Stmt& loop) {
       const Expr& second = expr->operands[1];
       const bool current = (same(first, loop.value) && same(second, neighbour)) ||
                            (same(first, neighbour) && same(second, loop.value));
-      return current ? use(loop.edge, expr->range) : nullptr;
+      return current && (pointIsSteady || loop.value->op != Op::Variable) ? use(loop.edge, expr->range)
+                                                                          : nullptr;
     }
     if (!isUseOf(first, loop.edge)) return nullptr;
     if (expr->op == Op::EdgeWeight) return use(loop.weight, expr->range);

@@ -7,8 +7,10 @@
 namespace fal::ir {
 namespace {
 
-std::optional<UpdateOp> updateOpOf(Op op) {
-  switch (op) {
+std::optional<UpdateOp> updateOpOf(const Expr& expr) {
+  if (expr->op == Op::Math && (expr->text == "fmin" || expr->text == "fmax"))
+    return expr->text == "fmin" ? UpdateOp::Min : UpdateOp::Max;
+  switch (expr->op) {
     case Op::Add:
     case Op::Subtract: return UpdateOp::Add;
     case Op::Multiply: return UpdateOp::Multiply;
@@ -25,7 +27,7 @@ std::optional<UpdateOp> updateOpOf(Op op) {
 
 /// `value` without `place`, if it is `place` combined with other terms by one operator.
 Expr otherTerms(const Expr& value, const Expr& place, UpdateOp op) {
-  if (updateOpOf(value->op) != op) return nullptr;
+  if (updateOpOf(value) != op) return nullptr;
   for (size_t i = 0; i < (value->op == Op::Subtract ? 1 : 2); ++i) {
     std::vector<Expr> operands = value->operands;
     if (same(operands[i], place))
@@ -36,11 +38,42 @@ Expr otherTerms(const Expr& value, const Expr& place, UpdateOp op) {
   return nullptr;
 }
 
+bool isPlainIf(const Stmt& stmt) { return stmt.kind == StmtKind::If && stmt.other.empty(); }
+
+/// Equality, whichever way round the operands of sums, products and their like are written.
+bool sameValue(const Expr& a, const Expr& b) {
+  const std::vector<Expr>& ours = a->operands;
+  const std::vector<Expr>& theirs = b->operands;
+  if (ours.size() != theirs.size() || !same(withOperands(a, theirs), b)) return false;
+  const bool commutes = updateOpOf(a) && a->op != Op::Subtract;
+  return std::equal(ours.begin(), ours.end(), theirs.begin(), sameValue) ||
+         (commutes && std::equal(ours.begin(), ours.end(), theirs.rbegin(), sameValue));
+}
+
 bool isNarrowed(const Expr& value) {
   return value->op == Op::Convert && value->type.isArithmetic() &&
          keepsOrder(value->type, value->operands[0]->type) &&
          value->type.kind < value->operands[0]->type.kind &&
          value->type.isFloating() == value->operands[0]->type.isFloating();
+}
+
+/// `place == other` in a wider integer type, with `other` in the place's. It suits a claim, which keeps its
+/// test.
+std::optional<Comparison> widerEquality(const Expr& test, const Expr& place) {
+  if (test->op != Op::Equal || !test->operands[0]->type.isInteger()) return std::nullopt;
+  std::optional<Comparison> wide = comparisonWith(test, convert(test->operands[0]->type, place));
+  if (!wide || !keepsOrder(place->type, wide->other->type)) return std::nullopt;
+  return Comparison{Op::Equal, convert(place->type, wide->other)};
+}
+
+/// Whether one block writes what the other touches.
+bool interferes(const Block& a, const Block& b) {
+  const Stmt first = forEach(Domain::Range, nullptr, nullptr, a, true);
+  const Stmt second = forEach(Domain::Range, nullptr, nullptr, b, true);
+  const Effects others(second);
+  return Effects(first).any([&](const Access& access) {
+    return others.writes(access.field) || (access.writes() && others.reads(access.field));
+  });
 }
 
 class UpdateFinder {
@@ -55,6 +88,11 @@ class UpdateFinder {
     if (stmt.kind == StmtKind::If && !stmt.other.empty()) {
       Stmt turned = ifThen(negation(stmt.value), stmt.other, stmt.body, stmt.range);
       if (findGuardedStore(turned, out)) return;
+    }
+    if (isPlainIf(stmt) && stmt.body.size() == 1 && isPlainIf(stmt.body.front())) {
+      const Stmt& inner = stmt.body.front();
+      Stmt joined = ifThen(conjunction(stmt.value, inner.value), inner.body, {}, stmt.range);
+      if (findGuardedStore(joined, out)) return;
     }
     if (stmt.kind == StmtKind::If) dropImpliedTest(stmt);
     out.push_back(std::move(stmt));
@@ -86,7 +124,7 @@ class UpdateFinder {
   bool findOperator(const Stmt& store, Block& out) const {
     const Type& type = store.place->type;
     const Expr wide = store.value->op == Op::Convert ? store.value->operands[0] : store.value;
-    const std::optional<UpdateOp> op = updateOpOf(wide->op);
+    const std::optional<UpdateOp> op = updateOpOf(wide);
     if (!op || wide->type.isFloating() != type.isFloating()) return false;
     Expr terms = otherTerms(wide, convert(wide->type, store.place), *op);
     if (!terms || ((op == UpdateOp::Multiply || op == UpdateOp::Xor) && leads(store.place, *op)))
@@ -123,15 +161,21 @@ class UpdateFinder {
     return updateFor(store, locals.resolve(term), locals.resolve(store.place), locals.resolve(store.value));
   }
 
-  std::optional<Stmt> updateFor(const Stmt& store, Expr test, const Expr& place, Expr value) const {
+  std::optional<Stmt> updateFor(const Stmt& store, const Expr& test, const Expr& place, Expr value) const {
     // `x == INF || v < x` says no more than its second half.
     if (test->op == Op::Or) {
-      const std::optional<Comparison> unset = comparisonWith(test->operands[0], place);
-      if (!unset || unset->op != Op::Equal || !same(unset->other, greatest(place->type)) || isOwn(place))
-        return std::nullopt;
-      test = test->operands[1];
+      const auto isUnset = [&](const Expr& half) {
+        const std::optional<Comparison> unset = comparisonWith(half, place);
+        return unset && unset->op == Op::Equal && same(unset->other, greatest(place->type));
+      };
+      const bool first = isUnset(test->operands[0]);
+      if (isOwn(place) || (!first && !isUnset(test->operands[1]))) return std::nullopt;
+      const Expr half = test->operands[first ? 1 : 0];
+      std::optional<Stmt> found = updateFor(store, half, place, value);
+      return found && found->update == UpdateOp::Min ? found : std::nullopt;
     }
     std::optional<Comparison> comparison = comparisonWith(test, place);
+    if (!comparison) comparison = widerEquality(test, place);
     if (!comparison && isNarrowed(value) && !isOwn(place)) {
       value = value->operands[0];
       comparison = comparisonWith(test, convert(value->type, place));
@@ -149,7 +193,7 @@ class UpdateFinder {
       return claim;
     }
     const bool strict = test->op != Op::Not && (op == Op::Less || op == Op::Greater);
-    if (op == Op::NotEqual || !same(comparison->other, value) || (isOwn(place) && !strict))
+    if (op == Op::NotEqual || !sameValue(comparison->other, value) || (isOwn(place) && !strict))
       return std::nullopt;
     return update(op == Op::Greater || op == Op::GreaterEqual ? UpdateOp::Min : UpdateOp::Max, store.place,
                   store.value, store.range);
@@ -182,10 +226,7 @@ class UpdateFinder {
         users.push_back(*stmt);
         continue;
       }
-      if (escapes(*stmt) || mentions(*stmt, placeRoot(store.place)->var) || mentions(users, stmt->var))
-        return false;
-      for (const Var* var : writtenIn(*stmt))
-        if (mentions(users, var)) return false;
+      if (escapes(*stmt) || mentions(users, stmt->var) || interferes({*stmt}, users)) return false;
       rest.insert(rest.begin(), *stmt);
     }
     return true;

@@ -35,9 +35,26 @@ void removeJumpsToEnd(Block& block, const JumpTest& isJump) {
   }
 }
 
+/// Moves what a branch's jump skips into its other side, where it is seen to depend on the test.
+void nestAfterJumps(Block& block) {
+  const auto isJump = [](const Stmt& stmt) {
+    return stmt.kind == StmtKind::Break || stmt.kind == StmtKind::Continue || stmt.kind == StmtKind::Exit;
+  };
+  for (auto stmt = block.begin(); stmt != block.end(); ++stmt) {
+    const bool bodyJumps = endsInJump(stmt->body, isJump);
+    if (stmt->kind == StmtKind::If && (bodyJumps || endsInJump(stmt->other, isJump))) {
+      std::move(stmt + 1, block.end(), std::back_inserter(bodyJumps ? stmt->other : stmt->body));
+      block.erase(stmt + 1, block.end());
+    }
+    nestAfterJumps(stmt->body);
+    nestAfterJumps(stmt->other);
+  }
+}
+
 void openScopes(Stmt&& stmt, Block& out) {
   if (stmt.kind == StmtKind::ForEach)
     removeJumpsToEnd(stmt.body, [](const Stmt& inner) { return inner.kind == StmtKind::Continue; });
+  if (stmt.parallel) nestAfterJumps(stmt.body);
   if (stmt.kind != StmtKind::Scope) {
     out.push_back(std::move(stmt));
     return;
@@ -57,16 +74,33 @@ void openScopes(Stmt&& stmt, Block& out) {
     append(out, std::move(stmt.body));
 }
 
+/// Turns `changed |= result` and its like into the branch that they amount to.
+void spellAsTest(Stmt& stmt, Var* result) {
+  if (stmt.kind != StmtKind::Assign) return;
+  const auto bare = [](const Expr& expr) { return expr->op == Op::Convert ? expr->operands[0] : expr; };
+  const Expr joined = bare(stmt.value);
+  if (joined->op != Op::Or && joined->op != Op::BitOr && joined->op != Op::Add) return;
+  const bool first = isUseOf(bare(joined->operands[0]), result);
+  const bool isFlag = stmt.place->type.kind == TypeKind::Bool;
+  if (!isUseOf(bare(joined->operands[first ? 0 : 1]), result) ||
+      !same(bare(joined->operands[first ? 1 : 0]), stmt.place) || (joined->op == Op::Or && !isFlag))
+    return;
+  if (isFlag) stmt.value = boolean(true);
+  stmt = ifThen(use(result), {stmt}, {}, stmt.range);
+}
+
 /// `changed = MIN(x, v); if (changed) ...` becomes an update with a body.
 void foldTests(Stmt&& stmt, Block& out) {
   if (stmt.kind == StmtKind::If && stmt.body.empty()) {
     stmt.value = negation(stmt.value);
     std::swap(stmt.body, stmt.other);
   }
-  const bool follows = stmt.kind == StmtKind::If && !out.empty() && out.back().kind == StmtKind::Update &&
-                       out.back().update != UpdateOp::Add && !holdsParallelLoop(stmt);
-  const Var* result = follows ? out.back().var : nullptr;
-  const std::vector<Expr> terms = result != nullptr ? conjunctsOf(stmt.value) : std::vector<Expr>{};
+  const bool follows =
+      !out.empty() && out.back().kind == StmtKind::Update && out.back().update != UpdateOp::Add;
+  Var* result = follows ? out.back().var : nullptr;
+  if (result != nullptr) spellAsTest(stmt, result);
+  const bool branches = result != nullptr && stmt.kind == StmtKind::If && !holdsParallelLoop(stmt);
+  const std::vector<Expr> terms = branches ? conjunctsOf(stmt.value) : std::vector<Expr>{};
   const bool tested = !terms.empty() && (isUseOf(terms[0], result) || isUseOf(negation(terms[0]), result));
   if (!tested || (terms.size() > 1 && !stmt.other.empty())) {
     out.push_back(std::move(stmt));
