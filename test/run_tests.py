@@ -1,6 +1,8 @@
 """Runs falc's tests. `tools/test` builds what they need and starts this script.
 
-Tests are named unit/..., errors/FILE, programs/FILE[:CASE], samples/SAMPLE/GRAPH and commands/NAME.
+Tests are named unit/..., errors/FILE, programs/FILE[:CASE], random/SEEDS, samples/SAMPLE/GRAPH,
+commands/NAME and docs/PAGE. FALC_RANDOM=500 makes that many random programs, and FALC_RANDOM=120:130 those of
+the seeds from 120 to 129.
 
 test/errors/*.fal are given to `falc check`. The diagnostics must be exactly those that the lines name:
 
@@ -35,7 +37,7 @@ its own case.
 import argparse
 import sys
 
-from harness import commands, errors, programs, samples, unit
+from harness import commands, docs, errors, programs, random_programs, samples, unit
 from harness.core import run_all
 
 
@@ -54,7 +56,7 @@ def main():
 
     tests = [
         test
-        for suite in (unit, errors, programs, samples, commands)
+        for suite in (unit, errors, programs, random_programs, samples, commands, docs)
         for test in suite.collect()
         if not options.filters or any(part in test.name for part in options.filters)
     ]

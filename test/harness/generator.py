@@ -1,0 +1,556 @@
+"""Writes random legal Fal programs whose results do not depend on the choices that the language leaves.
+
+They are built from what the passes rewrite, and from near misses of the passes' preconditions. Floating
+sums have small whole terms, so their order changes nothing.
+"""
+
+import random
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+HEADING = "# seed "
+NUMBERS = ("int", "int", "long", "unsigned", "float", "double")
+OPPOSITE = {"outnbrs": "innbrs", "innbrs": "outnbrs", "nbrs": "nbrs"}
+
+
+class Writer(ABC):
+    """Draws the body of a function of the graph `g`."""
+
+    def __init__(self, draw):
+        self.draw = draw
+
+    @abstractmethod
+    def body(self) -> str: ...
+
+    def pick(self, *choices):
+        return self.draw.choice(choices)
+
+    def chance(self, probability):
+        return self.draw.random() < probability
+
+    def maybe(self, probability, text):
+        return text if self.chance(probability) else ""
+
+    def noise(self, point, limit):
+        return f"(int)(hash({point}.x + {self.draw.randrange(1000)}) % {limit})"
+
+    def side(self):
+        return self.pick("outnbrs", "outnbrs", "innbrs", "nbrs")
+
+    def graph(self):
+        """A declaration, and the name of the graph to walk."""
+        if self.chance(0.85):
+            return "", "g"
+        kept = self.pick("e.weight % 5 != 0", "e.src < e.dst", "(e.src.x + e.dst.x) % 4 != 1")
+        return f"Graph<int> h = subgraph (e In g.edges) ({kept});", "h"
+
+    def seeds(self):
+        """A condition that few points pass, or many."""
+        return self.pick("p.x == 0", "p.x == 0", f"{self.noise('p', 200)} == 0 || p.x == 1", "p.x % 3 == 0")
+
+    def improvement(self, op, place, value, then=""):
+        """One spelling of `if (MIN(place, value)) then`."""
+        better, worse = ("<", ">") if op == "MIN" else (">", "<")
+        store = f"{{ {place} = {value}; {then} }}"
+        spellings = [
+            f"if ({op}({place}, {value})) {{ {then} }}",
+            f"if ({value} {better} {place}) {store}",
+            f"if ({place} {worse} {value}) {store}",
+            f"if ({place} {better}= {value}) {{}} else {store}",
+            f"if ({value} {better} {place}) {{ if ({op}({place}, {value})) {{ {then} }} }}",
+            f"{{ bool won = {op}({place}, {value}); int odd = p.x % 2; if (won && odd < 2) {{ {then} }} }}",
+        ]
+        if not then:
+            spellings += [
+                f"{op}({place}, {value});",
+                f"{place} = {op.lower()}({place}, {value});",
+                f"{place} = {value} {better} {place} ? {value} : {place};",
+            ]
+        if then.startswith("changed = true;"):
+            rest = then.removeprefix("changed = true;")
+            flagged = f"{op}({place}, {value}, changed)"
+            spellings += 2 * [f"if ({flagged}) {{ {rest} }}" if rest.strip() else f"{flagged};"]
+            spellings.append(f"while (true) {{ if ({place} {better}= {value}) break; {store} break; }}")
+            if not rest.strip():
+                spellings.append(f"changed |= {op}({place}, {value});")
+        return self.pick(*spellings)
+
+    def until_settled(self, body):
+        """Repeats `body` while it sets `changed`, and counts in `rounds`."""
+        loop = self.pick(
+            f"while (changed) {{ changed = false; {body} rounds++; }}",
+            f"do {{ changed = false; {body} rounds++; }} while (changed);",
+            f"for (;; rounds++) {{ changed = false; {body} if (!changed) break; }}",
+            f"for (; changed && rounds < 100000; rounds++) {{ changed = false; {body} }}",
+            f"while (changed) {{ changed = false; {body} assert(++rounds < g.npoints + 90000); }}",
+        )
+        return f"bool changed = true; int rounds = 0; {loop}"
+
+
+class FixedPoint(Writer):
+    """Monotone offers, made until nothing changes. Whatever disturbs them leaves one fixed point."""
+
+    def __init__(self, draw):
+        super().__init__(draw)
+        self.type = self.pick(*NUMBERS)
+        paths = [
+            ("MIN", "INF", "0", "{x} + {w}"),
+            ("MIN", "INF", "0", "{x} + {w} + toll"),
+            ("MIN", "INF", "p.x % 7", "{x} + 1"),
+            ("MIN", "INF", "0", "max({x}, {w})"),
+            ("MIN", "INF", "p.x", "{x}"),
+            ("MAX", "0", "5000", "min({x}, {w})"),
+            ("MAX", "0", "p.x + 1", "{x}"),
+        ]
+        if self.type != "unsigned":
+            # Heights make edges negative, but no cycle.
+            paths += [
+                ("MIN", "INF", "0", "{x} + {w} + height[p] - height[t]"),
+                ("MAX", "0", "900", "{x} - {w}"),
+            ]
+        if self.type == "double":
+            paths += 2 * [
+                ("MAX", "0", "1", "{x} * ({w} % 3 == 0 ? 1 : 0.5)"),
+                ("MAX", "0", "1", "{x} * (1 - {w} / 2048.0)"),
+            ]
+        self.op, self.worst, self.first, self.offer = self.pick(*paths)
+        self.declaration, self.walked = self.graph()
+        self.seeded = self.seeds()
+
+    def reached(self):
+        if self.op == "MAX":
+            return self.pick("x[p] > 0", "x[p] != 0")
+        return self.pick("x[p] < INF", "x[p] != INF", "x[p] < INF", "x[p] < limit")
+
+    def relax(self, then, weight):
+        """`p` makes `t` an offer. A companion follows from the offer, so that ties do not show."""
+        value = f"({self.type})({self.offer.format(x='x[p]', w=weight)})"
+        named = self.chance(0.5)
+        offer = "offer" if named else value
+        if named and self.chance(0.5):
+            then += " tag[t] = offer;"
+        text = self.improvement(self.op, "x[t]", offer, then)
+        if named:
+            text = f"{self.type} offer = {value}; {text}"
+        skipped = self.pick("height[t] % 8 == 0", f"{weight} % 7 == 0")
+        return self.pick(
+            text, text, text, f"if ({skipped}) continue; {text}", f"if (!({skipped})) {{ {text} }}"
+        )
+
+    def sweep(self):
+        graph, side = self.walked, self.side()
+        weight = f"{graph}.getweight(p, t)"
+        form = self.pick("push", "push", "push", "pull", "edges")
+        if form == "edges":
+            return f"""foreach (e In {graph}.edges) {{ Point p = e.src; Point t = e.dst;
+              if ({self.reached()}) {{ {self.relax("changed = true;", "e.weight")} }} }}"""
+        if form == "pull":
+            return f"""foreach (t In {graph}.points) foreach (p In t.{side})
+              if ({self.reached()}) {{ {self.relax("changed = true;", weight)} }}"""
+        then = "changed = true;" + self.maybe(0.1, " if (t.x % 32 == 5) stop = true;")
+        start, leave = ("bool stop = false;", "if (stop) break;") if "stop" in then else ("", "")
+        return f"""foreach (p In {graph}.points) ({self.reached()}) {{ {start}
+          foreach (t In p.{side}) {{ {leave} {self.relax(then, weight)} }} }}"""
+
+    def disturbance(self):
+        """A second writer offers 3, and may come before or after an equal offer with its companion."""
+        when = f"rounds == {self.pick(0, 1, 3)}"
+        event = self.pick(
+            f"foreach (p In g.points) (!({self.seeded})) {{ x[p] = {self.worst}; tag[p] = 0; }}",
+            f"foreach (p In g.points) (p.x % 97 == 2) {self.op}(x[p], 3);",
+            f"{self.op}(x[g.points[g.npoints - 1]], 3);",
+            "toll = 0;",
+            "limit = 4000;",
+        )
+        return f"if ({when}) {{ {event} }} if (rounds <= 3) changed = true;"
+
+    def repeated(self):
+        graph = self.walked
+        visit = f"foreach (t In p.{self.side()})"
+        weight = f"{graph}.getweight(p, t)"
+        form = self.pick(
+            "plain", "plain", "plain", "disturbed", "disturbed", "two flags", "one flag", "worklist"
+        )
+        if form == "plain":
+            return self.until_settled(self.sweep())
+        if form == "disturbed":
+            return self.until_settled(self.sweep() + self.disturbance())
+        if form == "worklist":
+            return f"""Collection work[Point]; foreach (p In g.points) ({self.seeded}) work.add(p);
+              foreach (p In work) foreach (e In {graph}.points[p.x].outedges) {{ Point t = e.dst;
+                {self.relax("work.add(t);", "e.weight")} }}"""
+        start = (
+            f"bool active[Point(g)]; bool next[Point(g)]; foreach (p In g.points) active[p] = {self.seeded};"
+        )
+        if form == "one flag":
+            body = f"""foreach (p In {graph}.points) (active[p]) {{ active[p] = false;
+              {visit} {{ {self.relax("changed = true; active[t] = true;", weight)} }} }}"""
+        else:
+            body = f"""foreach (p In {graph}.points) (active[p])
+              {visit} {{ {self.relax("changed = true; next[t] = true;", weight)} }}
+              foreach (p In g.points) {{ active[p] = next[p]; next[p] = false; }}"""
+        return start + self.until_settled(body)
+
+    def body(self):
+        search = f"""foreach (p In g.points) {{
+            tag[p] = 0; x[p] = {self.worst}; if ({self.seeded}) x[p] = {self.first}; }}
+          {self.repeated()}"""
+        if self.chance(0.25):
+            search = f"""for (int turn = 0; turn < 2; turn++) {{ toll = 5 + turn; limit = 300; {search}
+              foreach (p In g.points) (x[p] != {self.worst})
+                height[p] += (long)x[p] % 5 * (turn + 1) + 8; }}"""
+        return f"""{self.declaration} {self.type} x[Point(g)]; {self.type} tag[Point(g)];
+          int height[Point(g)];
+          int toll = 5; int limit = 300; foreach (p In g.points) height[p] = {self.noise("p", 200)};
+          {search} foreach (p In g.points) (x[p] == 3) tag[p] = 0;
+          output(x, tag, height);"""
+
+
+class Levels(Writer):
+    """A search level by level, perhaps with a count of paths and a way back."""
+
+    def discovery(self):
+        found = "changed = true;" + self.maybe(0.3, " found++;") + self.maybe(0.3, " when[t] = level;")
+        return self.pick(
+            f"if (depth[t] == far) {{ depth[t] = level + 1; {found} }}",
+            f"if (depth[t] == far) {{ depth[t] = depth[p] + 1; {found} }}",
+            f"single (seen[t]) {{ depth[t] = level + 1; {found} }}",
+            f"if (!seen[t]) {{ seen[t] = 1; depth[t] = level + 1; {found} }}",
+            self.improvement("MIN", "depth[t]", "level + 1", "changed = true;"),
+        )
+
+    def body(self):
+        declaration, graph = self.graph()
+        key, side = self.pick("int", "int", "long", "unsigned", "char"), self.side()
+        current = self.pick("depth[p] == level", "level == depth[p]", "depth[p] + 1 == level + 1")
+        outer = f"foreach (p In {graph}.points) ({current}{self.maybe(0.2, ' && p.x % 11 != 3')})"
+        form = self.pick("push", "push", "push", "paths", "buckets", "pull", "queue")
+        step = f"{outer} foreach (t In p.{side}) {{ {self.discovery()} }}"
+        if form == "paths":
+            step = f"""{outer} foreach (t In p.{side}) {{
+              if (depth[t] == far) {{ depth[t] = level + 1; changed = true; }}
+              if (depth[t] == level + 1) paths[t] += paths[p]; }}"""
+        elif form == "buckets":
+            step = f"""{outer} foreach (t In p.{side}) MIN(depth[t], level + 1 + {graph}.getweight(p, t) % 4);
+              changed = true;"""
+        elif form == "pull":
+            step = f"""foreach (t In {graph}.points) (depth[t] == far)
+              foreach (p In t.{side}) if ({current}) {{
+              depth[t] = level + 1; changed = true; {self.maybe(0.7, "break;")} }}"""
+        elif form == "queue":
+            step = f"""Collection next[Point];
+              foreach (q In queue) {{ Point p = {graph}.points[q.x]; foreach (t In p.{side})
+                single (seen[t]) {{ depth[t] = level + 1; next.add(t); }} }}
+              {self.pick("swap(queue, next);", "queue = next;")} changed = queue.size > 0;"""
+        back = f"""for (; level >= 0; level -= {self.pick(1, 1, 2)}) {outer} foreach (t In p.{side})
+          if (depth[t] == level + 1) paths[p] += paths[t] + 1;"""
+        return f"""{declaration} const int far = 120; {key} depth[Point(g)] = far; int seen[Point(g)];
+          int when[Point(g)]; unsigned long paths[Point(g)]; long found = 0; Collection queue[Point];
+          foreach (p In g.points) ({self.seeds()}) {{
+            depth[p] = 0; seen[p] = 1; paths[p] = 1; queue.add(p); }}
+          int level = 0;
+          for (bool changed = true; changed && level < {self.pick(3, 100, 100)}; level++) {{
+            changed = false; {step} }}
+          {self.maybe(0.4, back)}
+          printf("%d %d\\n", level, found); output(depth, when, paths);"""
+
+
+class Sums(Writer):
+    """Rounds of sums over neighbours."""
+
+    def body(self):
+        declaration, graph = self.graph()
+        number, side = self.pick(*NUMBERS), self.side()
+        weight = f"{graph}.getweight(p, t) % 4"
+        form = self.pick("push", "push", "pull", "own", "spread")
+        own = "r" if form in ("push", "spread") and self.chance(0.6) else "x[p]"
+        term = self.pick(own, own, f"{own} * 2 + round", f"{own} * ({weight})", f"{own} + fixed[t]", "1")
+        guard = self.pick("", "", "", "if (round != 1)", "if (p.x % 3 != 0)", "if (fixed[p] > 2)")
+        points = f"foreach (p In {graph}.points)"
+        if form == "push":
+            step = f"""{points} {{ {number} r = x[p]; {self.pick("", "x[p] = 1;", "MIN(x[p], 4);")}
+              {guard} foreach (t In p.{side}) sum[t] {self.pick("+=", "+=", "= sum[t] +")} {term}; }}"""
+        elif form == "spread":
+            step = f"""{points} {{ {number} r = x[p]; x[p] = {self.pick("0", "x[p] * 2", "fixed[p]")};
+              {guard} foreach (t In p.{side}) x[t] += {term.replace("x[p]", "r")}; }}"""
+        elif form == "pull":
+            step = f"""foreach (t In {graph}.points) {{ {number} total = 0;
+              foreach (p In t.{side}) total += {term}; sum[t] = total; }}"""
+        else:
+            step = f"foreach (t In {graph}.points) foreach (p In t.{side}) sum[t] += {term};"
+        return f"""{declaration} {number} x[Point(g)]; {number} sum[Point(g)]; int fixed[Point(g)];
+          foreach (p In g.points) {{ x[p] = {self.noise("p", 16)}; fixed[p] = {self.noise("p", 8)}; }}
+          for (int round = 0; round < {self.pick(2, 5, 20)}; round++) {{ {step}
+            {self.pick("long", "double")} all = 0;
+            foreach (p In g.points) {{ x[p] = (long)(x[p] + sum[p]) % 61; sum[p] = 0; all += (long)x[p]; }}
+            {self.pick("", "if ((long)all % 5 == 0) break;", 'printf("%d ", (long)all);')} }}
+          output(x);"""
+
+
+class Peeling(Writer):
+    """Takes away the points of low degree, for a rising bound."""
+
+    def body(self):
+        side = self.side()
+        low = self.pick("alive[p] && degree[p] < k", "degree[p] <= k - 1 && alive[p] == true")
+        lower = self.pick(
+            "degree[t]--;", "degree[t] -= 1;", "ADD(degree[t], -1);", "if (t != p) --degree[t];"
+        )
+        peel = f"""foreach (p In g.points) ({low}) {{ alive[p] = false; core[p] = k; changed = true;
+          foreach (t In p.{side}) {lower} }}"""
+        return f"""{self.pick("int", "long", "double")} degree[Point(g)]; int core[Point(g)];
+          bool alive[Point(g)] = true; foreach (p In g.points) foreach (t In p.{OPPOSITE[side]}) degree[p]++;
+          for (int k = 1; k < 12; k += {self.pick(1, 1, 3)}) {{ {self.until_settled(peel)} }}
+          output(core, degree);"""
+
+
+class Structure(Writer):
+    """Sets, `hasEdge` and properties of edges."""
+
+    def body(self):
+        declaration, graph = self.graph()
+        asked = self.pick("p, w", "w, p", "t, w")
+        test = f"{graph}.hasEdge({asked}){self.maybe(0.3, f' && !{graph}.hasEdge(w, p)')}"
+        step = self.pick(
+            f"""foreach (p In {graph}.points) (p.x % 4 == round)
+              foreach (t In p.outnbrs) (t.x > 40 || t.x < 5) foreach (w In t.{self.side()})
+                if ({test}) {{ count[{self.pick("p", "t", "w")}]++; total++; }}""",
+            f"""foreach (e In {graph}.edges) (e.weight % 9 == round) if (s.Union(e.src, e.dst)) total++;
+              foreach (p In g.points) count[p] += s.find(p).x;""",
+            f"""foreach (p In g.points) foreach (e In p.{self.pick("outedges", "inedges")})
+                load[e] += count[e.src] % 5 + e.weight % 3;
+              foreach (e In g.edges)
+                {self.improvement("MAX", "count[e.dst]", "load[e]").replace("p.x", "1")}""",
+        )
+        return f"""{declaration} Set s[Point(g)]; long count[Point(g)]; long load[Edge(g)]; long total = 0;
+          for (int round = 0; round < 3; round++) {{ {step} }} printf("%d\\n", total); output(count);"""
+
+
+class Collections(Writer):
+    """Worklists, collections of an iteration's own, loops over ranges, and winners among all points."""
+
+    def body(self):
+        side = self.side()
+        each_chosen = self.pick(
+            "foreach (p In chosen) {", "foreach (i In range(chosen.size)) { Point p = chosen[i];"
+        )
+        step = self.pick(
+            f"""Collection work[Entry]; {self.maybe(0.6, f"work.OrderByIntValue(cost, {self.pick(0, 6)});")}
+              x = INF; Entry first; first.point = g.points[round % g.npoints];
+              x[first.point] = 0; work.add(first);
+              foreach (entry In work) {{ Point p = entry.point; if (entry.cost > x[p]) continue;
+                foreach (t In p.{side}) {{ Entry next; next.point = t;
+                  next.cost = entry.cost + g.getweight(p, t);
+                  {self.improvement("MIN", "x[t]", "next.cost", "work.add(next);")} }} }}""",
+            f"""foreach (p In g.points) (x[p] % 3 == round) {{ Collection near[int];
+                foreach (t In p.{side}) near.add(y[t] % 50);
+                near.sort(); if (near.size > 0) x[p] += near[near.size / 2]; }}
+              {self.pick("swap(x, y);", "y = x;", "")}""",
+            f"""Collection chosen[Point]; foreach (p In g.points) (x[p] % 4 == round) chosen.add(p);
+              {each_chosen}
+                foreach (t In p.{side}) {self.pick("x[t] += y[p] % 7;", "MAX(x[t], y[p]);")} }}
+              total += chosen.size;""",
+            f"""long best = 0; Point winner; foreach (p In g.points) foreach (t In p.{side})
+                {self.improvement("MAX", "best", "100000L * (x[p] + y[t]) + p.x", "winner = p;")}
+              if (winner != NONE) {{ x[winner] = 0; total += winner.x; }}""",
+            f"""int counts[8]; foreach (i In range({self.pick(0, 1)}, g.npoints)) {{ Point p = g.points[i];
+                counts[x[p] % 8] += y[p] % 3; x[p] += i % 5; }}
+              foreach (p In g.points) y[p] += counts[p.x % 8] % 9;""",
+        )
+        return f"""struct Entry {{ int cost; Point point; }};
+          int x[Point(g)]; int y[Point(g)]; long total = 0;
+          foreach (p In g.points) {{ x[p] = {self.noise("p", 100)}; y[p] = {self.noise("p", 100)}; }}
+          for (round In range(3)) {{ {step} }} printf("%d\\n", total); output(x, y);"""
+
+
+@dataclass
+class Role:
+    """What one loop does with a property or a scalar."""
+
+    name: str
+    # "own": read and written at the loop's point alone. "led": the same, and updated at neighbours.
+    # "shared": updated anywhere, and not read.
+    kind: str
+    operator: str
+
+
+class Rounds(Writer):
+    """Any loops, for a fixed number of rounds. No iteration reads where another may write."""
+
+    def __init__(self, draw):
+        super().__init__(draw)
+        self.types = {name: self.pick(*NUMBERS, "bool") for name in "abcd"}
+        self.scalars = {"k": self.pick("int", "long"), "m": self.pick("int", "long", "double")}
+        self.grouped = self.chance(0.15)
+        self.roles: dict[str, Role] = {}
+
+    def place(self, name, point):
+        if name in self.scalars:
+            return name
+        return f"all[{point}].{name}" if self.grouped else f"{name}[{point}]"
+
+    def readable(self, point):
+        kinds = ("own", "led") if point == "p" else ()
+        return [name for name in self.types if name not in self.roles or self.roles[name].kind in kinds]
+
+    def term(self, points, extra=()):
+        """A small number."""
+        point = self.pick(*points)
+        scalars = [f"(int)((long){name} % 16)" for name in self.scalars if name not in self.roles]
+        fields = [f"(int)((long){self.place(name, point)} % 16)" for name in self.readable(point)]
+        rare = ["round", *scalars] if self.chance(0.25) else []
+        return self.pick(*fields, *fields, *extra, *rare, f"{point}.x % 13", str(self.draw.randrange(9)))
+
+    def value(self, points, extra=()):
+        a, b = self.term(points, extra), self.term(points, extra)
+        return self.pick(a, a, f"{a} + 1", f"({a} + {b}) % 16", f"min({a}, {b})", f"({a} > 5 ? {b} : 2)")
+
+    def condition(self, point):
+        field = self.place(self.pick(*self.readable(point)), point)
+        bound = self.pick("3", "12", *(name for name in self.scalars if name not in self.roles))
+        level = self.pick("round", "round", "round + 1", "round / 2", "9 - round", "round % 3", bound)
+        return self.pick(
+            *(f"{field} == {level}", f"{field} == {level}", f"{field} < {bound}", f"{field} > {bound}"),
+            *(f"!{field}", f"{field} != 0", f"{point}.x % 5 == 0"),
+        )
+
+    def operator(self, name):
+        kind = {**self.types, **self.scalars}[name]
+        if kind == "bool":
+            return self.pick("|=", "= true", "= false")
+        bits = () if kind in ("float", "double") else ("|=", "&=")
+        return self.pick("MIN", "MAX", "MIN", "MAX", "+=", "= 7", "claim", *bits)
+
+    def write(self, role, point, value):
+        place = self.place(role.name, point)
+        if role.operator in ("MIN", "MAX"):
+            typed = f"({({**self.types, **self.scalars})[role.name]})({value})"
+            flag = "changed = true;" if role.kind == "shared" and self.chance(0.4) else ""
+            return self.improvement(role.operator, place, typed, flag)
+        if role.operator == "claim":
+            return f"if ({place} == 2) {{ {place} = 9; {self.maybe(0.5, 'claims++;')} }}"
+        return f"{place} {role.operator};" if " " in role.operator else f"{place} {role.operator} {value};"
+
+    def own_write(self, role, extra):
+        value = self.value(["p"], extra)
+        if role.kind == "own" and self.chance(0.5):
+            return self.write(role, "p", value)
+        # The remainder keeps it from spelling an update.
+        return f"{self.place(role.name, 'p')} = ({value}) % 15;"
+
+    def guarded(self, probability, point, text):
+        return f"if ({self.condition(point)}) {{ {text} }}" if self.chance(probability) else text
+
+    def neighbour_loop(self, extra):
+        extra = [*extra, "g.getweight(p, t) % 8"]
+        writes = [
+            self.guarded(0.25, self.pick("p", "t"), self.write(role, "t", self.value(["p", "p", "t"], extra)))
+            for role in self.roles.values()
+            if role.kind != "own"
+        ]
+        if not writes or self.chance(0.15):
+            term = self.term(["t"], extra[-1:])
+            writes.append(self.pick(f"near = max(near, {term});", f"near += {term};"))
+        return f"foreach (t In p.{self.side()}) {{ {' '.join(writes)} }}"
+
+    def loop(self):
+        self.roles = {}
+        for name in self.draw.sample(list(self.types), self.pick(1, 1, 2, 2, 3)):
+            role = Role(
+                name, self.pick("own", "own", "shared", "shared", "shared", "led"), self.operator(name)
+            )
+            if role.kind == "led" and role.operator == "claim":
+                role.operator = "+="
+            self.roles[name] = role
+        if self.chance(0.2):
+            name = self.pick(*self.scalars)
+            self.roles[name] = Role(name, "shared", self.operator(name))
+
+        extra = ["early"] if self.chance(0.4) else []
+        parts = [
+            self.guarded(0.3, "p", self.own_write(role, extra))
+            for role in self.roles.values()
+            if role.kind != "shared"
+        ]
+        shared = [role for role in self.roles.values() if role.kind != "own"]
+        if shared and self.chance(0.2):
+            parts += [
+                self.write(role, f"g.points[{self.noise('p', 'g.npoints')}]", self.value(["p"], extra))
+                for role in shared
+            ]
+        elif shared or self.chance(0.3):
+            visit = self.neighbour_loop(extra)
+            parts.insert(self.draw.randint(0, len(parts)), visit)
+            if "near" in visit:
+                parts = ["int near = 0;", *parts, "seen[p] = near;"]
+        if extra:
+            parts.insert(0, f"int early = {self.value(['p'])};")
+        test = " && ".join(self.condition("p") for _ in range(self.pick(0, 1, 1, 1, 2)))
+        return f"foreach (p In g.points) {f'({test})' if test else ''} {{ {' '.join(parts)} }}"
+
+    def first_value(self):
+        return self.pick(self.noise("p", 16), self.noise("p", 4), "15 * (p.x > 2)")
+
+    def scalar_step(self):
+        somewhere = self.place(self.pick(*self.types), "g.points[round % g.npoints]")
+        step = self.pick(
+            *("k++;", "k = (k + 5) % 16;", "m = 0;", "m = round;", f"{somewhere} = round % 4;"),
+            *(f"k = (long){somewhere} % 16;", "if (round > 4 && !changed) break;", "continue;"),
+        )
+        return self.pick(f"if (round % 4 == 2) {{ {step} }}", f"if (round == 3) {{ {step} }}", step)
+
+    def body(self):
+        if self.grouped:
+            fields = " ".join(f"{kind} {name};" for name, kind in self.types.items())
+            declarations = f"struct Fields {{ {fields} }}; Fields all[Point(g)];"
+        else:
+            declarations = " ".join(f"{kind} {name}[Point(g)];" for name, kind in self.types.items())
+        first = " ".join(f"{self.place(name, 'p')} = {self.first_value()};" for name in self.types)
+        steps = [self.loop() for _ in range(self.pick(1, 2, 2, 3))]
+        for _ in range(self.pick(0, 0, 1, 2)):
+            step = self.scalar_step()
+            steps.insert(len(steps) if step == "continue;" else self.draw.randint(0, len(steps)), step)
+        rounds = f"""for (int round = 0; round < {self.pick(4, 9, 12)}; round++) {{ changed = false;
+          {" ".join(steps)} {self.maybe(0.5, "if (changed) claims += 1000;")} }}"""
+        if self.chance(0.2):
+            rounds = f"for (turn In range(2)) {{ {rounds} {self.loop().replace('round', 'turn')} }}"
+        shown = ", ".join(self.types) if not self.grouped else "all"
+        return f"""{declarations} int seen[Point(g)]; long claims = 0; bool changed = false;
+          {" ".join(f"{kind} {name} = 4;" for name, kind in self.scalars.items())}
+          foreach (p In g.points) {{ {first} }} {rounds}
+          printf("%d %d %d\\n", k, (long)m, claims); output({shown}, seen);"""
+
+
+FAMILIES: tuple[type[Writer], ...] = (
+    *[Rounds] * 9,
+    *[FixedPoint] * 5,
+    *[Levels] * 2,
+    *[Sums] * 2,
+    Peeling,
+    Structure,
+    *[Collections] * 2,
+)
+
+
+def _laid_out(text):
+    """One statement a line, so that a diagnostic or `falc explain` can be read."""
+    lines, line, depth, brackets = [], "", 0, 0
+    for character in " ".join(text.split()):
+        line += character
+        brackets += (character == "(") - (character == ")")
+        if character in "{};" and brackets == 0:
+            depth -= character == "}"
+            lines.append("  " * depth + line.strip())
+            depth += character == "{"
+            line = ""
+    return "\n".join(lines) + "\n"
+
+
+def source(seeds):
+    """A file that runs the program of each seed on one graph. A heading comes before each one's output."""
+    functions = []
+    for seed in seeds:
+        draw = random.Random(seed)
+        functions.append(f"void seed_{seed}(Graph<int> g) {{ {draw.choice(FAMILIES)(draw).body()} }}")
+    calls = " ".join(f'printf("{HEADING}{seed}\\n"); seed_{seed}(g);' for seed in seeds)
+    return "\n".join(map(_laid_out, [*functions, f"void main(Graph<int> g) {{ {calls} }}"]))
