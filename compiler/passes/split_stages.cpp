@@ -149,9 +149,11 @@ class FrontierSplitter {
     if (readsWeight) stage_.settings.push_back({"FAL_WEIGHT", "", nullptr, inner_.weight->type});
     addFunction(stage_, "fetch", TypeKind::Void, {inner_.var}, prefetches(inner_.var));
 
+    if (frontier_.inOrder != nullptr && offersKeyItself()) stage_.settings.push_back({"FAL_PLATEAUS"});
     if (addOpen()) {
       walkWith("FAL_BACKWARD(name)", reversed(forward));
       if (both) stage_.settings.push_back({"FAL_PULLS_ONLY_UNDIRECTED"});
+      if (makesSameOffers()) stage_.settings.push_back({"FAL_SAME_OFFERS"});
     }
     if (!both) return;
     // The skeleton walks the out-edges; on a directed graph the in-edges follow.
@@ -175,6 +177,45 @@ class FrontierSplitter {
                                        : "push only: " + whyNot);
     if (open) addFunction(stage_, "open", TypeKind::Bool, {inner_.var, best}, {returning(open)});
     return open != nullptr;
+  }
+
+  /// Whether an offer is the key, or a choice between it and something else.
+  bool offersKeyItself() const {
+    const std::function<bool(const Expr&)> passesKey = [&](const Expr& offer) {
+      const bool chooses = offer->op == Op::Min || offer->op == Op::Max || offer->op == Op::Convert;
+      return same(offer, frontier_.key) ||
+             (chooses && std::any_of(offer->operands.begin(), offer->operands.end(), passesKey));
+    };
+    return effects_.any([&](const Access& access) {
+      return access.how == How::Update && passesKey(effects_.definitions().resolve(access.stmt->value));
+    });
+  }
+
+  /// Whether points with equal keys all store one value, and it does no harm if two of them succeed.
+  bool makesSameOffers() const {
+    const auto feedsThis = [&](const Stage& other) {
+      return std::count(other.activates.begin(), other.activates.end(), stage_.number) != 0;
+    };
+    if (!frontier_.key || frontier_.key->op == Op::Convert || !mayReadOnce(frontier_.key) ||
+        stage_.activates.size() != 1 ||
+        std::count_if(region_.stages.begin(), region_.stages.end(), feedsThis) != 1)
+      return false;
+    int updates = 0;
+    return !effects_.any([&](const Access& write) {
+      if (!write.writes()) return false;
+      const Stmt& stmt = *write.stmt;
+      if (stmt.kind == StmtKind::Assign) return write.where != Where::Whole || stmt.value->op != Op::Constant;
+      if (write.how != How::Update || write.where != Where::Neighbour || ++updates > 1 ||
+          stmt.var != nullptr || !stmt.other.empty())
+        return true;
+      const Expr offer =
+          substitute(effects_.definitions().resolve(stmt.value), frontier_.key, zero(frontier_.key->type));
+      const bool replaces =
+          stmt.update == UpdateOp::Min || stmt.update == UpdateOp::Max || stmt.update == UpdateOp::Claim;
+      return !replaces || !effects_.isUniform(offer) ||
+             !std::all_of(stmt.arguments.begin(), stmt.arguments.end(),
+                          [&](const Expr& expected) { return effects_.isUniform(expected); });
+    });
   }
 
   /// Reading a field once, as it was at the start, is one of the choices that the language leaves. The point

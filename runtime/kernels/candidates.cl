@@ -1,4 +1,4 @@
-// The points that a stage must visit. A bitmap always holds them; while they are few, so do the workers'
+// The points that a stage must visit. A bitmap holds them; while they are few, so do the workers'
 // queues. Neither can overflow.
 
 typedef struct {
@@ -9,10 +9,15 @@ typedef struct {
   __global int* queue;
   uint count;
   uint capacity;
+  fal_bool marking;
+  // Points that this worker visits in this very round, and how many more edges it may follow so.
+  int* flood;
+  int flooded;
+  long flood_budget;
 } fal_candidates;
 
 FAL_INLINE fal_candidates fal_candidates_at(__global fal_frontier* head, int points) {
-  const fal_candidates set = {head, points, 0, 0, 0, 0};
+  const fal_candidates set = {head, points, 0, 0, 0, 0, true, 0, 0, 0};
   return set;
 }
 
@@ -88,7 +93,7 @@ FAL_INLINE uint fal_set_bits(fal_bool exclusive, __global uint* word, uint bits)
 }
 
 FAL_INLINE void fal_collect(const fal_worker* w, fal_candidates* set, int p) {
-  if (fal_set_bits(w->exclusive, set->bits + (p >> 5), 1u << (p & 31))) fal_enqueue(set, p);
+  if (!set->marking || fal_set_bits(w->exclusive, set->bits + (p >> 5), 1u << (p & 31))) fal_enqueue(set, p);
 }
 
 // Counts and queues points of one word whose bits this worker has just set.

@@ -13,6 +13,7 @@
 // FAL_BACKWARD(name) if pulling is right:
 //   open(c, t, best)      whether `edge` can still have an effect on `t`, if no key beats `best`
 //   FAL_PULLS_ONLY_UNDIRECTED  if `end` has work on a directed graph
+//   FAL_SAME_OFFERS       if equal keys make equal offers, and only this stage's offers make its candidates
 // FAL_KEEPS_PASSING if a point stays a candidate while it passes the filter
 // FAL_KEY, a type from FAL_KEY_LEAST to FAL_KEY_GREATEST in the order FAL_BEFORE(a, b), if candidates have
 // keys:
@@ -20,6 +21,7 @@
 //   FAL_BY_LEVEL          only those whose key is level(c) have anything to do
 //   FAL_BEST_FIRST        one run of the stage reaches the fixed point, taking the best keys first, while
 //                         in_order(c)
+//   FAL_PLATEAUS          with it, if an offer is often the key itself
 
 #ifndef FAL_BATCH
 #define FAL_BATCH 512
@@ -54,7 +56,7 @@ enum { FAL_SCAN = 1, FAL_PUSH_QUEUES, FAL_PUSH_BITMAP, FAL_PULL };
 #define FAL_FETCH_WEIGHT(side, arc)
 #endif
 
-#if defined(FAL_KEY) && (defined(FAL_BACKWARD) || defined(FAL_BY_LEVEL))
+#if defined(FAL_KEY) && (defined(FAL_BACKWARD) || defined(FAL_BY_LEVEL) || defined(FAL_PLATEAUS))
 #define FAL_TRACKS_KEYS
 #endif
 
@@ -83,6 +85,16 @@ FAL_INLINE void FAL_STAGE(attach)(FAL_CONTEXT* c) {
 
 FAL_INLINE void FAL_STAGE(activate)(FAL_CONTEXT* c, int p) {
   if (!FAL_SLOTS_ARE_INDICES && p >= c->FAL_GRAPH.shape.owned) return;
+#ifdef FAL_PLATEAUS
+  // A point that gets the round's best key is final. Its worker floods on from it at once, before worse keys
+  // spread over the same plateau.
+  fal_candidates* set = FAL_CANDIDATES;
+  if (set->flood_budget > 0 && set->flooded < FAL_BATCH &&
+      FAL_STAGE(key)(c, p) == FAL_AS_KEY(set->head->best)) {
+    set->flood[set->flooded++] = p;
+    return;
+  }
+#endif
   FAL_STAGE(track)(c, p);
   fal_collect(&c->worker, FAL_CANDIDATES, p);
 }
@@ -124,6 +136,8 @@ FAL_INLINE void FAL_STAGE(work)(FAL_CONTEXT* c) {
 #undef FAL_KEY_GREATEST
 #undef FAL_BEFORE
 #undef FAL_BY_LEVEL
+#undef FAL_PLATEAUS
+#undef FAL_SAME_OFFERS
 #undef FAL_KEEPS_PASSING
 #undef FAL_PULLS_ONLY_UNDIRECTED
 #undef FAL_BEST_FIRST

@@ -62,6 +62,7 @@ FAL_INLINE long FAL_STAGE(estimate)(FAL_CONTEXT* c, long total) {
 
 FAL_INLINE long FAL_STAGE(plan_scan)(FAL_CONTEXT* c) {
   FAL_CANDIDATES->head->stale = false;
+  FAL_CANDIDATES->head->marking = true;
   fal_collect_on(&c->worker, FAL_CANDIDATES, 0);
 #ifdef FAL_TRACKS_KEYS
   FAL_KEY least, greatest;
@@ -107,9 +108,18 @@ FAL_INLINE long FAL_STAGE(plan_round)(FAL_CONTEXT* c) {
   const long edges = FAL_STAGE(estimate)(c, total);
   fal_collect_on(&c->worker, FAL_CANDIDATES, !head->side);
   const int words = fal_bitmap_words(shape.points);
+  head->marked = head->marking;
+  // A flood is one worker's, so it may not go on much longer than the round would.
+  head->flood_budget = head->deferring ? 8 * edges / c->worker.count + 65536 : 0;
+#ifdef FAL_SAME_OFFERS
+  // Where all offers are equal and the queues cannot overflow, a round needs neither atomics nor a bitmap: at
+  // worst two workers store the same value and both queue the point.
+  head->marking =
+      !(may_pull && head->uniform && total * shape.max_degree <= fal_queue_capacity(shape.points));
+#endif
 #ifdef FAL_BACKWARD
   // A pull looks at every point, but leaves most at their first neighbours.
-  if (may_pull && edges > shape.edges / FAL_PULL_SHARE + shape.points / 2) {
+  if (may_pull && head->marked && head->marking && edges > shape.edges / FAL_PULL_SHARE + shape.points / 2) {
     fal_plan_chunks(&c->worker, FAL_PULL, words, FAL_BATCH / 32, 1024);
     return edges;
   }

@@ -46,14 +46,15 @@ FAL_INLINE int FAL_STAGE(take_queue)(FAL_CONTEXT* c, int* batch, long* turn) {
     const uint first = c->worker.alone ? (lane->cursor += chunk) - chunk : atomic_add(&lane->cursor, chunk);
     __global const int* queue = fal_queue(&c->worker, set, side, owner);
     __global uint* bitmap = fal_bitmap(&c->worker, set, side);
-    const fal_bool deferring = set->head->deferring;
+    const fal_bool marked = set->head->marked;
+    const fal_bool deferring = set->head->deferring && set->marking;
     // Those that wait gather at the far end, so that telling the two apart takes no branch.
     int size = 0;
     int waiting = FAL_BATCH;
     FAL_AS_WRITTEN for (uint i = first; i < min(first + chunk, count); ++i) {
       const int p = queue[i];
-      bitmap[p >> 5] = 0;
-      const fal_bool waits = deferring & FAL_STAGE(waits)(c, p);
+      if (marked) bitmap[p >> 5] = 0;
+      const fal_bool waits = deferring && FAL_STAGE(waits)(c, p);
       batch[size] = batch[waiting - 1] = p;
       size += !waits;
       waiting -= waits;
@@ -62,6 +63,19 @@ FAL_INLINE int FAL_STAGE(take_queue)(FAL_CONTEXT* c, int* batch, long* turn) {
     return size;
   }
   return -1;
+}
+
+FAL_INLINE int FAL_STAGE(take_flood)(FAL_CONTEXT* c, int* batch) {
+  fal_candidates* set = FAL_CANDIDATES;
+  const int size = set->flooded;
+#ifdef FAL_PLATEAUS
+  FAL_AS_WRITTEN for (int i = 0; i < size; ++i) {
+    batch[i] = set->flood[i];
+    set->flood_budget -= FAL_FORWARD(degree)(&c->FAL_GRAPH, batch[i]) + 2;
+  }
+  set->flooded = 0;
+#endif
+  return size;
 }
 
 #ifdef FAL_FORWARD
@@ -97,7 +111,9 @@ FAL_INLINE void FAL_STAGE(push_batch)(FAL_CONTEXT* c, const int* batch, int size
 #else
     FAL_STAGE(fetch_point)(c, batch[min(i + FAL_PUSH_AHEAD, size - 1)]);
 #endif
-    if (!FAL_BEGIN(p, FAL_STAGE(key)(c, p))) continue;
+    if (!FAL_BEGIN(p,
+                   FAL_CANDIDATES->marking ? FAL_STAGE(key)(c, p) : FAL_AS_KEY(FAL_CANDIDATES->head->best)))
+      continue;
 #ifdef FAL_FORWARD
     const long end = FAL_FORWARD(end)(g, p);
     FAL_AS_WRITTEN for (long arc = FAL_FORWARD(begin)(g, p); arc < end; ++arc) {
@@ -113,10 +129,21 @@ FAL_INLINE void FAL_STAGE(push_batch)(FAL_CONTEXT* c, const int* batch, int size
 FAL_PHASE void FAL_STAGE(push)(const FAL_CONTEXT* shared, fal_bool from_bitmap) {
   FAL_COPY_CONTEXT(shared);
   FAL_STAGE(start)(c);
+#ifdef FAL_SAME_OFFERS
+  FAL_CANDIDATES->marking = FAL_CANDIDATES->head->marking;
+  c->worker.exclusive |= !FAL_CANDIDATES->marking;
+#endif
   int batch[FAL_BATCH];
+#ifdef FAL_PLATEAUS
+  int flood[FAL_BATCH];
+  FAL_CANDIDATES->flood = flood;
+  FAL_CANDIDATES->flood_budget = FAL_CANDIDATES->head->flood_budget;
+#endif
   for (long place = 0, last = 0;;) {
-    const int size = from_bitmap ? FAL_STAGE(take_bitmap)(c, batch, &place, &last)
-                                 : FAL_STAGE(take_queue)(c, batch, &place);
+    int size = FAL_STAGE(take_flood)(c, batch);
+    if (size == 0)
+      size = from_bitmap ? FAL_STAGE(take_bitmap)(c, batch, &place, &last)
+                         : FAL_STAGE(take_queue)(c, batch, &place);
     if (size < 0) break;
     FAL_STAGE(push_batch)(c, batch, size);
 #ifdef FAL_KEEPS_PASSING

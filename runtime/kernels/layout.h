@@ -67,7 +67,7 @@ typedef struct {
   int points;
   int owned;
   int undirected;
-  int max_degree;  // a hint: of the out-edges, and of the in-edges if they are in use
+  int max_degree;  // of the out-edges, and of the in-edges if they are in use
 } fal_shape;
 
 // The head of a collection; its items follow.
@@ -96,12 +96,15 @@ typedef struct {
   int stale;      // the candidates are unknown until a scan
   int deferring;  // candidates beyond the limit wait
   int uniform;    // all candidates have the best key
+  int marking;    // the collecting side's bitmap is kept; otherwise only its queues are
+  int marked;     // the same of the other side
   // Keys, each stored in its own type.
   long limit;
   long best;
   long level;
   long horizon;
-  long pad[10];
+  long flood_budget;
+  long pad[8];
 } fal_frontier;
 
 typedef struct {
