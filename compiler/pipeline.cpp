@@ -37,6 +37,9 @@ bool runPipeline(ir::Module& module, const Sources& sources, const PipelineOptio
   if (diagnostics.hasErrors()) return false;
 
   // Which loops there are.
+  always("group-edges", ir::groupEdges);
+  always("bind-edges", ir::bindEdges);
+  always("simplify", ir::simplify);
   optimising("push-offers", ir::pushOffers);
   always("defer-writes", ir::deferWrites);
   optimising("pull-sums", ir::pullSums);

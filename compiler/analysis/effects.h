@@ -39,6 +39,8 @@ struct Access {
   std::vector<std::pair<const Stmt*, bool>> context;
 
   bool writes() const { return how != How::Read; }
+  /// Whether it is at an element that belongs to the iteration.
+  bool atOwn() const { return where == Where::Own || where == Where::OutEdge; }
   SourceRange range() const { return place && how == How::Read ? place->range : stmt->range; }
   /// The innermost update that must succeed for this to happen, among those that pass the test.
   const Stmt* underUpdate(const std::function<bool(const Stmt&)>& test) const;

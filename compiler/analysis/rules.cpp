@@ -47,8 +47,8 @@ bool storesOneValue(const Field& field, const Effects& effects) {
 const Access* leadingStore(const Field& field, const Effects& effects) {
   if (effects.isOwn(field) || storesOneValue(field, effects)) return nullptr;
   for (const Access& access : effects.all())
-    if (access.how == How::Store && access.where == Where::Own && access.field.overlaps(field) &&
-        !isClaimed(access) && keyUpdateOf(access, effects) == nullptr)
+    if (access.how == How::Store && access.atOwn() && access.field.overlaps(field) && !isClaimed(access) &&
+        keyUpdateOf(access, effects) == nullptr)
       return &access;
   return nullptr;
 }

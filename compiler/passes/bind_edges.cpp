@@ -4,15 +4,6 @@
 namespace fal::ir {
 namespace {
 
-Stmt byPointsAndOutEdges(Module& module, Stmt&& loop) {
-  Var* source = module.newVar("src", TypeKind::Point, loop.range);
-  Stmt inner = neighbourLoop(module, loop.object, Direction::Out, use(source, loop.range),
-                             module.newVar("dst", TypeKind::Point, loop.range), loop.range);
-  inner.edge = loop.var;
-  inner.body = std::move(loop.body);
-  return forEach(Domain::Points, source, loop.object, {std::move(inner)}, true, loop.range);
-}
-
 void bind(Module& module, Stmt& loop) {
   if (loop.weight == nullptr) loop.weight = module.newVar("weight", *loop.object->type.element, loop.range);
   const Expr neighbour = use(loop.var);
@@ -39,10 +30,6 @@ void bind(Module& module, Stmt& loop) {
 }  // namespace
 
 void bindEdges(Module& module) {
-  expandParallelLoops(module, [&](Stmt&& loop, Block& out) {
-    out.push_back(loop.domain == Domain::Edges ? byPointsAndOutEdges(module, std::move(loop))
-                                               : std::move(loop));
-  });
   // Inner loops first: of two loops over the same points, the nearer one has the current edge.
   for (Function& function : module.functions)
     expand(function.body, [&](Stmt&& stmt, Block& out) {

@@ -13,7 +13,7 @@ class Dependence {
   Dependence(const Stmt& loop, const Effects& effects, const Field& field, bool ownReadsAreSafe)
       : effects_(effects) {
     for (const Access& access : effects.of(field))
-      if (!access.writes() && access.place && !(ownReadsAreSafe && access.where == Where::Own))
+      if (!access.writes() && access.place && !(ownReadsAreSafe && access.atOwn()))
         reads_.insert(access.place.get());
     while (spread(loop.body, nullptr)) {
     }
@@ -125,7 +125,7 @@ class RaceChecker {
   static bool isCovered(const Access& a, const Access& b) {
     if (isClaim(b)) return isClaim(a) || isClaimed(a);
     return manner(a) == manner(b) || (isClaimed(a) && isClaimed(b)) ||
-           (a.how == How::Store && a.where == Where::Own && !isClaimed(a));
+           (a.how == How::Store && a.atOwn() && !isClaimed(a));
   }
 
   bool reportMixedWrites(const Access& write) {
@@ -180,7 +180,7 @@ class RaceChecker {
     const bool tested = stmt.var != nullptr || !std::all_of(stmt.body.begin(), stmt.body.end(), canWait) ||
                         !stmt.other.empty();
     const Access* store = leadingStore(write.field, effects_);
-    if (write.how != How::Update || write.where == Where::Own || !tested || store == nullptr) return false;
+    if (write.how != How::Update || write.atOwn() || !tested || store == nullptr) return false;
     diagnostics_.report(Diag::TestedLateUpdate, write.range(), {textOf(write.place)})
         .note(Diag::LeadingStore, store->range(), {textOf(store->place)})
         .note(Diag::TestedLateUpdateAdvice, {}, {textOf(store->place)});

@@ -66,7 +66,7 @@ class Deferral {
       if (write.how != How::Store && write.how != How::Update) continue;
       if (const Stmt* key = keyUpdateOf(write, effects_))
         deferCompanion(write, *key);
-      else if (write.where != Where::Own && leadingStore(write.field, effects_) != nullptr)
+      else if (!write.atOwn() && leadingStore(write.field, effects_) != nullptr)
         deferUntilStored(write);
     }
     Stmt loop = loop_;

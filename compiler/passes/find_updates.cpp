@@ -110,9 +110,7 @@ class UpdateFinder {
   /// before the others' writes, since those are of another kind.
   bool leads(const Expr& place, UpdateOp op) const {
     const std::vector<Access> accesses = effects_.of(fieldOf(place));
-    const auto isThis = [&](const Access& access) {
-      return access.place == place && access.where == Where::Own;
-    };
+    const auto isThis = [&](const Access& access) { return access.place == place && access.atOwn(); };
     const auto agrees = [&](const Access& access) {
       return access.how == How::Update && access.stmt->update == op;
     };

@@ -21,7 +21,7 @@ class DomainLowering {
     }
     if (stmt.parallel) spellOutCopies(module_, stmt.body, false);
     const bool kept = stmt.kind != StmtKind::ForEach || stmt.domain == Domain::Range ||
-                      stmt.domain == Domain::Neighbours || (stmt.domain == Domain::Points && stmt.parallel);
+                      stmt.domain == Domain::Neighbours || (stmt.domain != Domain::Items && stmt.parallel);
     if (kept) {
       out.push_back(std::move(stmt));
     } else if (stmt.domain != Domain::Items) {
@@ -67,13 +67,24 @@ class DomainLowering {
     return rangeLoop(index, sizeOf(collection), std::move(body), loop.parallel, loop.range);
   }
 
+  /// First in, first out. A `break` leaves the items that were not taken.
   void inTurn(Stmt&& worklist, Block& out) {
     const SourceRange range = worklist.range;
-    const Expr index = named(module_, out, "i", longConstant(0));
-    worklist.body.insert(worklist.body.begin(), declare(worklist.var, itemOf(worklist.object, index, range)));
-    out.push_back(loop(binary(Op::Less, index, sizeOf(worklist.object)), std::move(worklist.body),
-                       {assign(index, binary(Op::Add, index, longConstant(1), range))}, range));
-    out.push_back(action(Action::Resize, worklist.object, {longConstant(0)}, range));
+    Var* items = worklist.object;
+    const Expr taken = named(module_, out, "taken", longConstant(0));
+    const bool breaks = jumpsOut(worklist.body, StmtKind::Break);
+    Block body = {declare(worklist.var, itemOf(items, taken, range)),
+                  assign(taken, binary(Op::Add, taken, longConstant(1), range))};
+    append(body, std::move(worklist.body));
+    out.push_back(loop(binary(Op::Less, taken, sizeOf(items)), std::move(body), {}, range));
+    Expr left = longConstant(0);
+    if (breaks) {
+      left = binary(Op::Max, left, binary(Op::Subtract, sizeOf(items), taken, range));
+      Var* index = module_.newVar("i", TypeKind::Long);
+      const Expr later = itemOf(items, binary(Op::Add, use(index), taken, range), range);
+      out.push_back(rangeLoop(index, left, {assign(itemOf(items, use(index), range), later)}, false, range));
+    }
+    out.push_back(action(Action::Resize, items, {left}, range));
   }
 
   /// What a round adds waits for the next.

@@ -14,11 +14,12 @@ void structureControl(Module& module);
 void simplify(Module& module);
 
 /// Gives neighbour loops their weight, and ties `getedge`, `e.src`, `e.dst` and `e.weight` to the loop around
-/// them. A parallel loop over edges becomes one over points and their out-edges.
+/// them.
 void bindEdges(Module& module);
 
-/// Leaves only parallel loops over points, and loops over ranges and neighbours. A worklist becomes rounds.
-/// From here on, Resize leaves new items as they happen to be, and a parallel loop has no Copy or Swap.
+/// Leaves only parallel loops over points and edges, and loops over ranges and neighbours. A worklist becomes
+/// rounds. From here on, Resize leaves new items as they happen to be, and a parallel loop has no Copy or
+/// Swap.
 void lowerDomains(Module& module);
 
 /// In parallel loops, turns the assignments and guarded stores that spell an update or a claim into one.
@@ -26,6 +27,10 @@ void findUpdates(Module& module);
 
 /// Reports the parallel loops that break the language's rules.
 void checkRaces(const Module& module, const Sources& sources, Diagnostics& diagnostics);
+
+/// Turns a parallel loop over edges into one over points and their out-edges. The rules are checked first,
+/// since they do not promise that one iteration has all edges of a point.
+void groupEdges(Module& module);
 
 /// Turns a repeated loop whose points take offers from their neighbours into one whose points make them, so
 /// that a frontier can follow what changed.
