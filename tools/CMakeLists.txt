@@ -1,2 +1,3 @@
+add_subdirectory(benchmark)
 add_subdirectory(falc)
 add_subdirectory(graph_generator)

@@ -1,17 +1,20 @@
-"""Checks of our answers. GAP prints only summaries, so each answer is also checked in full with NumPy."""
+"""Checks of our answers. GAP prints only summaries, so beside it each answer is also checked in full."""
 
 import re
 from dataclasses import dataclass
 
 import numpy as np
 
+from benchmark import references
 from benchmark.graphs import Graph
-from benchmark.processes import BenchError, Values, say
+from benchmark.peers import Outcome
+from benchmark.processes import BenchError, Values
 
-ITERATIONS = 20
-DAMPING = 0.85
 # A hub's rank is a sum of very many floats.
 RANK_TOLERANCE = 2e-3
+# GAP keeps its scores in floats.
+GAP_SCORE_TOLERANCE = 1e-3
+DOUBLE_TOLERANCE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -19,8 +22,13 @@ class Answer:
     graph: Graph
     source: int | None
     ours: Values
-    # None without the peer.
-    gap_report: str | None
+    # None if the peer was not found.
+    peer: Outcome | None
+
+    @property
+    def theirs(self) -> Values:
+        assert self.peer and self.peer.values is not None
+        return self.peer.values
 
 
 def require_equal(got: Values, wanted: Values, what: str, tolerance: float = 0) -> None:
@@ -33,8 +41,25 @@ def require_equal(got: Values, wanted: Values, what: str, tolerance: float = 0) 
 
 
 def _require_report(answer: Answer, sentence: str) -> None:
-    if answer.gap_report is not None and sentence not in answer.gap_report:
-        raise BenchError(f"we find that '{sentence}', but GAP says: {answer.gap_report}")
+    if answer.peer and not re.search(rf"\b{sentence}\b", answer.peer.report):
+        raise BenchError(f"we find that '{sentence}', but GAP says: {answer.peer.report}")
+
+
+def _require_top(answer: Answer, wanted: Values, tolerance: float) -> None:
+    """GAP prints its few highest values."""
+    if not answer.peer:
+        return
+    top = re.findall(r"^(\d+):(\S+)$", answer.peer.report, re.MULTILINE)
+    if not top:
+        raise BenchError(f"GAP printed no values: {answer.peer.report}")
+    got = np.array([float(value) for _, value in top])
+    require_equal(
+        got, wanted[[int(point) for point, _ in top]], "GAP's top values against NumPy's", tolerance
+    )
+
+
+def check_same(answer: Answer) -> None:
+    require_equal(answer.ours, answer.theirs, "our values against the baseline's")
 
 
 def _check_distances(answer: Answer, weighted: bool) -> None:
@@ -59,35 +84,46 @@ def check_sssp(answer: Answer) -> None:
     _require_report(answer, f"SSSP Tree reaches {np.isfinite(answer.ours).sum()} nodes")
 
 
-def _ranks(graph: Graph, share_sinks: bool) -> Values:
-    """LDBC shares out the rank of the points without out-edges, and GAP drops it."""
-    degrees = graph.out_degrees
-    sinks = (degrees == 0) & share_sinks
-    saved = graph.file(".ranks-shared.npy" if sinks.any() else ".ranks.npy")
-    if saved.exists():
-        return np.load(saved)
-    say(f"computing reference ranks for {graph.name}")
-
-    def gathered(shares: Values) -> Values:
-        return graph.incoming.reduce(np.add, lambda p, _: shares[p], 0)
-
-    rank = np.full(graph.points, 1 / graph.points)
-    for _ in range(ITERATIONS):
-        base = (1 - DAMPING + DAMPING * rank[sinks].sum()) / graph.points
-        rank = base + DAMPING * gathered(rank / np.maximum(degrees, 1))
-    np.save(saved, rank)
-    return rank
-
-
 def check_pagerank(answer: Answer) -> None:
-    require_equal(
-        answer.ours, _ranks(answer.graph, share_sinks=True), "ranks against NumPy's", RANK_TOLERANCE
-    )
-    if answer.gap_report is None:
-        return
-    top = re.findall(r"^(\d+):(\S+)$", answer.gap_report, re.MULTILINE)
-    if not top:
-        raise BenchError(f"GAP printed no ranks: {answer.gap_report}")
-    wanted = _ranks(answer.graph, share_sinks=False)[[int(point) for point, _ in top]]
-    got = np.array([float(rank) for _, rank in top])
-    require_equal(got, wanted, "GAP's top ranks against NumPy's", RANK_TOLERANCE)
+    graph = answer.graph
+    has_sinks = not graph.out_degrees.all()
+    require_equal(answer.ours, references.ranks(graph, has_sinks), "ranks against NumPy's", RANK_TOLERANCE)
+    _require_top(answer, references.ranks(graph, False), RANK_TOLERANCE)
+
+
+def check_wcc(answer: Answer) -> None:
+    require_equal(answer.ours, references.components(answer.graph), "labels against NumPy's")
+    _require_report(answer, f"There are {len(np.unique(answer.ours))} components")
+
+
+def check_betweenness(answer: Answer) -> None:
+    assert answer.source is not None
+    scores = references.dependencies(answer.graph, answer.source)
+    _require_top(answer, scores / scores.max(), GAP_SCORE_TOLERANCE)
+    scores[answer.source] = 0
+    require_equal(answer.ours, scores, "scores against NumPy's", DOUBLE_TOLERANCE)
+
+
+def check_triangles(answer: Answer) -> None:
+    if answer.peer:
+        _require_report(answer, f"{answer.ours[0]:.0f} triangles")
+    else:
+        require_equal(answer.ours, references.triangles(answer.graph), "the count against igraph's")
+
+
+def check_mst(answer: Answer) -> None:
+    """Equal weights allow several forests, but all have the same weights."""
+    require_equal(np.sort(answer.ours), np.sort(answer.theirs), "sorted weights against igraph's")
+
+
+def check_scc(answer: Answer) -> None:
+    _, smallest, component = np.unique(answer.theirs, return_index=True, return_inverse=True)
+    require_equal(answer.ours, smallest[component].astype(np.float64), "labels against igraph's")
+
+
+def check_cdlp(answer: Answer) -> None:
+    require_equal(answer.ours, references.communities(answer.graph), "labels against NumPy's")
+
+
+def check_lcc(answer: Answer) -> None:
+    require_equal(answer.ours, answer.theirs, "coefficients against igraph's", DOUBLE_TOLERANCE)

@@ -1,41 +1,27 @@
 """What is timed. To add a job, give it a line here and a check in answers.py."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
-from benchmark import answers
-from benchmark.graphs import Graph
-from benchmark.processes import Words, measure_gap, say
+import igraph
 
-
-def _best_delta(binary: Path, graph: Graph) -> Words:
-    """Doubles and halves GAP's delta from a guess until it is clearly slower, once for each graph."""
-    saved = graph.file(".delta")
-    if not saved.exists():
-        say(f"searching GAP's best delta for {graph.name}")
-        arguments: Words = ["-f", graph.file(".wsg"), "-r", graph.sources(1)[0]]
-        weights = graph.outgoing.weights
-        guess = max(0, round(math.log2(weights.mean() * graph.points / len(weights))))
-        seconds: dict[int, float] = {}
-        for powers in (range(guess, 24), range(guess - 1, -1, -1)):
-            for power in powers:
-                seconds[power] = measure_gap(binary, [*arguments, "-d", 1 << power], 3)[0].seconds
-                if seconds[power] > 1.3 * min(seconds.values()):
-                    break
-        saved.write_text(f"{1 << min(seconds, key=seconds.__getitem__)}\n")
-    return ["-d", int(saved.read_text())]
+from benchmark import answers, references
+from benchmark.peers import FirstFit, Gap, Igraph, Peer
 
 
 @dataclass(frozen=True)
-class Peer:
-    """One of GAP's programs, and how many times faster we mean to be."""
+class Target:
+    """How many times faster than their peers the jobs that share it are meant to be."""
 
-    binary: str
-    check: Callable[[answers.Answer], None]
-    arguments: Callable[[Path, Graph], Words] = lambda _binary, _graph: []
-    target: float = 1.5
+    mean: float
+    # On each graph.
+    least: float = 0
+    most_memory: float | None = None
+
+
+WELL_AHEAD = Target(mean=1.5, least=0.8, most_memory=2.5)
+LEVEL = Target(mean=1)
+TWICE_SERIAL = Target(mean=2)
 
 
 @dataclass(frozen=True)
@@ -43,10 +29,15 @@ class Job:
     program: str
     # Without one, the job is compared with its own plain translation.
     peer: Peer | None = None
+    check: Callable[[answers.Answer], None] = answers.check_same
+    target: Target | None = None
     compiler_options: tuple[str, ...] = ()
     arguments: tuple[str | int, ...] = ()
-    has_source: bool = True
+    has_source: bool = False
     suffix: str = ".sg"
+    # Whether its graphs are always directed, and whether they are under --directed.
+    directed: bool = False
+    may_be_directed: bool = True
     largest_scale: int = 30
 
 
@@ -54,20 +45,78 @@ class Job:
 PLAIN_SCALE = 18
 
 JOBS = {
-    "bfs": Job("samples/bfs.fal", Peer("bfs", answers.check_bfs)),
+    "bfs": Job("samples/bfs.fal", Gap("bfs"), answers.check_bfs, WELL_AHEAD, has_source=True),
     "sssp": Job(
         "samples/sssp.fal",
-        Peer("sssp", answers.check_sssp, _best_delta),
+        Gap("sssp", weighted=True),
+        answers.check_sssp,
+        WELL_AHEAD,
         compiler_options=("-D", "Weight=int"),
+        has_source=True,
         suffix=".wsg",
     ),
     "pagerank": Job(
         "samples/pagerank.fal",
-        Peer("pr_spmv", answers.check_pagerank, lambda _binary, _graph: ["-i", answers.ITERATIONS, "-t", 0]),
+        Gap("pr_spmv", ["-i", references.RANK_ITERATIONS, "-t", 0]),
+        answers.check_pagerank,
+        WELL_AHEAD,
         compiler_options=("-D", "Rank=float"),
-        arguments=("--iterations", answers.ITERATIONS),
-        has_source=False,
+        arguments=("--iterations", references.RANK_ITERATIONS),
     ),
-    "widest_path": Job("test/programs/schedules/widest_path.fal", suffix=".wsg", largest_scale=PLAIN_SCALE),
-    "level_bfs": Job("test/programs/schedules/level_bfs.fal", largest_scale=PLAIN_SCALE),
+    "wcc": Job("samples/wcc.fal", Gap("cc"), answers.check_wcc, LEVEL),
+    "betweenness": Job(
+        "samples/betweenness.fal", Gap("bc"), answers.check_betweenness, LEVEL, has_source=True
+    ),
+    "triangles": Job(
+        "samples/triangles.fal",
+        Gap("tc"),
+        answers.check_triangles,
+        LEVEL,
+        may_be_directed=False,
+        largest_scale=20,
+    ),
+    "coloring": Job(
+        "samples/coloring.fal", FirstFit(), target=TWICE_SERIAL, may_be_directed=False, largest_scale=20
+    ),
+    "kcore": Job("samples/kcore.fal", Igraph(igraph.Graph.coreness), may_be_directed=False, largest_scale=20),
+    "mst": Job(
+        "samples/mst.fal",
+        Igraph(
+            lambda twin: twin.spanning_tree("weight", return_tree=False),
+            lambda twin, edges: twin.es[edges]["weight"],
+        ),
+        answers.check_mst,
+        compiler_options=("-D", "Weight=int"),
+        suffix=".wsg",
+        may_be_directed=False,
+        largest_scale=20,
+    ),
+    "scc": Job(
+        "samples/scc.fal",
+        Igraph(igraph.Graph.connected_components, lambda _twin, found: found.membership),
+        answers.check_scc,
+        TWICE_SERIAL,
+        directed=True,
+        largest_scale=20,
+    ),
+    # igraph propagates labels in a random order until none changes, so its answer is another.
+    "cdlp": Job(
+        "samples/cdlp.fal",
+        Igraph(igraph.Graph.community_label_propagation, lambda _twin, found: found.membership),
+        answers.check_cdlp,
+        arguments=("--iterations", references.LABEL_ITERATIONS),
+        may_be_directed=False,
+        largest_scale=18,
+    ),
+    "lcc": Job(
+        "samples/lcc.fal",
+        Igraph(lambda twin: twin.transitivity_local_undirected(mode="zero")),
+        answers.check_lcc,
+        may_be_directed=False,
+        largest_scale=18,
+    ),
+    "widest_path": Job(
+        "test/programs/schedules/widest_path.fal", has_source=True, suffix=".wsg", largest_scale=PLAIN_SCALE
+    ),
+    "level_bfs": Job("test/programs/schedules/level_bfs.fal", has_source=True, largest_scale=PLAIN_SCALE),
 }

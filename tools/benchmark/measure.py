@@ -6,10 +6,11 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmark.answers import Answer, require_equal
+from benchmark.answers import Answer
 from benchmark.graphs import Graph
 from benchmark.jobs import JOBS
-from benchmark.processes import FALC, ROOT, Cost, Program, Words, mean_cost, measure_gap, run
+from benchmark.peers import Outcome, Peer
+from benchmark.processes import FALC, ROOT, Cost, Program, Words, mean_cost, run
 
 
 @dataclass(frozen=True)
@@ -17,18 +18,20 @@ class Cell:
     job: str
     shape: str
     scale: int
+    directed: bool
+    graph: str
     ours: Cost
-    # GAP's, or for a job without a peer the plain translation's. None if the peer was not found.
+    # The peer's, or for a job without a peer the plain translation's. None if the peer was not found.
     baseline: Cost | None
 
 
 class Timer:
     """Builds one job's programs, and times them on any graph."""
 
-    def __init__(self, name: str, gap_binary: Path | None, scratch: Path) -> None:
+    def __init__(self, name: str, peer: Peer | None, scratch: Path) -> None:
         self._name = name
         self._job = job = JOBS[name]
-        self._gap_binary = gap_binary
+        self._peer = peer
         self._program = Program(job.program, job.compiler_options, scratch)
         self._plain = None if job.peer else Program(job.program, ["-O0", *job.compiler_options], scratch)
 
@@ -46,21 +49,15 @@ class Timer:
             cost, values = self._program.measure(arguments, trials)
             ours.append(cost)
 
+            outcome = self._peer.measure(graph, source, trials) if self._peer else None
             if self._plain:
                 cost, wanted = self._plain.measure(arguments, 1)
-                baseline.append(cost)
-                require_equal(values, wanted, "optimised against -O0")
-            if job.peer:
-                report = None
-                if self._gap_binary:
-                    start = [] if source is None else ["-r", str(source)]
-                    tuning = job.peer.arguments(self._gap_binary, graph)
-                    cost, report = measure_gap(self._gap_binary, ["-f", file, *start, *tuning], trials)
-                    baseline.append(cost)
-                job.peer.check(Answer(graph, source, values, report))
-        return Cell(
-            self._name, graph.shape, graph.scale, mean_cost(ours), mean_cost(baseline) if baseline else None
-        )
+                outcome = Outcome(cost, values=wanted)
+            if outcome:
+                baseline.append(outcome.cost)
+            job.check(Answer(graph, source, values, outcome))
+        theirs = mean_cost(baseline) if baseline else None
+        return Cell(self._name, graph.shape, graph.scale, graph.directed, graph.name, mean_cost(ours), theirs)
 
 
 @dataclass(frozen=True)

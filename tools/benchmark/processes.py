@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shlex
 import statistics
 import subprocess
@@ -39,7 +38,7 @@ def run(command: Words, env: Mapping[str, str] | None = None) -> str:
     return result.stdout
 
 
-def _run_with_peak(command: Words) -> tuple[str, int]:
+def run_with_peak(command: Words) -> tuple[str, int]:
     # A direct child would inherit this process's peak, which includes whole graphs.
     with tempfile.NamedTemporaryFile("r") as report:
         stdout = run(["/usr/bin/time", "--format=%M", f"--output={report.name}", *command])
@@ -49,11 +48,12 @@ def _run_with_peak(command: Words) -> tuple[str, int]:
 @dataclass(frozen=True)
 class Cost:
     seconds: float
-    peak_bytes: int
+    peak_bytes: int | None
 
 
 def mean_cost(costs: Sequence[Cost]) -> Cost:
-    return Cost(statistics.mean(cost.seconds for cost in costs), max(cost.peak_bytes for cost in costs))
+    peak = max((cost.peak_bytes for cost in costs if cost.peak_bytes), default=None)
+    return Cost(statistics.mean(cost.seconds for cost in costs), peak)
 
 
 class Program:
@@ -72,17 +72,7 @@ class Program:
         """Gives the cost, and the last column of the output."""
         output, stats = self._folder / "output.txt", self._folder / "stats.json"
         options: Words = ["--repeat", trials, "--output", output, "--stats", stats]
-        _, peak = _run_with_peak([self._executable, *arguments, *options])
+        _, peak = run_with_peak([self._executable, *arguments, *options])
         figures = json.loads(stats.read_text())
         seconds = figures["prepare_seconds"] + statistics.median(figures["run_seconds"])
         return Cost(seconds, peak), np.loadtxt(output, usecols=-1, ndmin=1)
-
-
-def measure_gap(binary: Path, arguments: Words, trials: int) -> tuple[Cost, str]:
-    """Gives the cost, and GAP's report with its analysis of the last trial."""
-    report, peak = _run_with_peak([binary, *arguments, "-n", trials, "-a"])
-    times = [float(text) for text in re.findall(r"^Trial Time:\s*(\S+)", report, re.MULTILINE)]
-    if len(times) != trials:
-        raise BenchError(f"{binary} did not report {trials} trials: {report}")
-    # GAP prints five decimals, so a tiny graph may seem to take no time.
-    return Cost(max(statistics.median(times), 1e-5), peak), report

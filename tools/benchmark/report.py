@@ -3,14 +3,12 @@
 from collections.abc import Iterator, Sequence
 from statistics import geometric_mean
 
-from benchmark.jobs import JOBS
+from benchmark.jobs import JOBS, Target
 from benchmark.measure import Cell, Latency
 
 # The targets are set for these graphs. On smaller ones OpenCL's fixed time and memory dominate.
 TARGET_SHAPES = ("social", "uniform", "road")
 TARGET_SCALE = 22
-LEAST_SPEEDUP = 0.8
-MOST_MEMORY = 2.5
 MOST_EDITED_SECONDS = 3.0
 MOST_UNCHANGED_SECONDS = 0.2
 
@@ -21,25 +19,35 @@ def _speedup(cell: Cell) -> float:
 
 
 def _memory(cell: Cell) -> float:
-    assert cell.baseline
+    assert cell.ours.peak_bytes and cell.baseline and cell.baseline.peak_bytes
     return cell.ours.peak_bytes / cell.baseline.peak_bytes
 
 
 def _row(*columns: str) -> str:
-    return f"{columns[0]:13}{columns[1]:13}" + "".join(f"{column:>10}" for column in columns[2:])
+    return f"{columns[0]:13}{columns[1]:20}" + "".join(f"{column:>11}" for column in columns[2:])
 
 
 def cell_row(cell: Cell) -> str:
+    assert cell.ours.peak_bytes
     times, peaks = [f"{cell.ours.seconds:.4f}", "-", "-"], [f"{cell.ours.peak_bytes >> 20}", "-", "-"]
     if cell.baseline:
         times[1:] = f"{cell.baseline.seconds:.4f}", f"{_speedup(cell):.2f}"
+    if cell.baseline and cell.baseline.peak_bytes:
         peaks[1:] = f"{cell.baseline.peak_bytes >> 20}", f"{_memory(cell):.2f}"
-    return _row(cell.job, f"{cell.shape}-{cell.scale}", *times, *peaks)
+    return _row(cell.job, cell.graph, *times, *peaks)
 
 
-def print_table(cells: Sequence[Cell], baseline: str) -> None:
-    if not cells:
-        return
+def print_tables(cells: Sequence[Cell]) -> None:
+    """One for each kind of baseline."""
+    by_baseline: dict[str, list[Cell]] = {}
+    for cell in cells:
+        peer = JOBS[cell.job].peer
+        by_baseline.setdefault(peer.name if peer else "-O0", []).append(cell)
+    for baseline, group in by_baseline.items():
+        _print_table(group, baseline)
+
+
+def _print_table(cells: Sequence[Cell], baseline: str) -> None:
     print(
         _row("job", "graph", "falc s", f"{baseline} s", "speed-up", "falc MiB", f"{baseline} MiB", "memory")
     )
@@ -56,23 +64,26 @@ def print_table(cells: Sequence[Cell], baseline: str) -> None:
 def has_targets(cell: Cell) -> bool:
     job = JOBS[cell.job]
     full_size = cell.scale >= min(TARGET_SCALE, job.largest_scale)
-    return bool(job.peer and cell.baseline) and full_size and cell.shape in TARGET_SHAPES
+    usual = cell.shape in TARGET_SHAPES and cell.directed == job.directed
+    return bool(job.target and cell.baseline) and full_size and usual
 
 
 def missed_targets(cells: Sequence[Cell]) -> Iterator[str]:
-    by_target: dict[float, list[Cell]] = {}
+    by_target: dict[Target, list[Cell]] = {}
     for cell in filter(has_targets, cells):
-        if peer := JOBS[cell.job].peer:
-            by_target.setdefault(peer.target, []).append(cell)
-        if _speedup(cell) < LEAST_SPEEDUP:
-            yield f"{cell.job} on {cell.shape}: speed-up {_speedup(cell):.2f}, below {LEAST_SPEEDUP}"
-        if _memory(cell) > MOST_MEMORY:
-            yield f"{cell.job} on {cell.shape}: {_memory(cell):.2f} times GAP's memory, above {MOST_MEMORY}"
+        target = JOBS[cell.job].target
+        assert target
+        by_target.setdefault(target, []).append(cell)
+        where = f"{cell.job} on {cell.graph}"
+        if _speedup(cell) < target.least:
+            yield f"{where}: speed-up {_speedup(cell):.2f}, below {target.least}"
+        if target.most_memory and _memory(cell) > target.most_memory:
+            yield f"{where}: {_memory(cell):.2f} times the peer's memory, above {target.most_memory}"
     for target, group in by_target.items():
         mean = geometric_mean(map(_speedup, group))
-        if mean < target:
+        if mean < target.mean:
             jobs = ", ".join(dict.fromkeys(cell.job for cell in group))
-            yield f"{jobs}: geometric mean {mean:.2f}, below {target}"
+            yield f"{jobs}: geometric mean {mean:.2f}, below {target.mean}"
 
 
 def report_latency(latency: Latency) -> list[str]:

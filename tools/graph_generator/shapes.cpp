@@ -82,17 +82,29 @@ std::vector<Link> lattice(int scale, int axes, double missing, uint64_t seed) {
   });
 }
 
-}  // namespace
-
-Shape makeShape(const std::string& name, int scale, uint64_t seed) {
+Shape undirectedShape(const std::string& name, int scale, uint64_t seed) {
   if (name == "social") return {social(scale, seed)};
-  if (name == "directed") return {social(scale, seed), true};
   if (name == "uniform") return {uniform(scale, seed)};
   if (name == "web") return {web(scale, seed)};
   if (name == "road") return {lattice(scale, 2, 0.3, seed), false, 1000};
   if (name == "mesh") return {lattice(scale, 3, 0, seed)};
   throw std::runtime_error("no shape '" + name +
-                           "'; there are social, directed, uniform, web, road and mesh");
+                           "'; there are social, uniform, web, road and mesh, each also after 'directed-'");
+}
+
+}  // namespace
+
+Shape makeShape(const std::string& name, int scale, uint64_t seed) {
+  const std::string prefix = "directed-";
+  if (name.compare(0, prefix.size(), prefix) != 0) return undirectedShape(name, scale, seed);
+  const std::string base = name.substr(prefix.size());
+  Shape shape = undirectedShape(base, scale, seed);
+  shape.directed = true;
+  // A lattice's links all lead one way, so those of a second one lead back.
+  if (base == "road" || base == "mesh")
+    for (const Link link : undirectedShape(base, scale, seed + 3).links)
+      shape.links.push_back({link.to, link.from});
+  return shape;
 }
 
 }  // namespace fal

@@ -1,0 +1,107 @@
+"""Answers worked out with NumPy, for the jobs whose peers do not give theirs in full."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Concatenate, ParamSpec
+
+import numpy as np
+
+from benchmark.graphs import Graph
+from benchmark.processes import Values, say
+
+RANK_ITERATIONS = 20
+DAMPING = 0.85
+LABEL_ITERATIONS = 10
+
+Rest = ParamSpec("Rest")
+
+
+def _kept(compute: Callable[Concatenate[Graph, Rest], Values]) -> Callable[Concatenate[Graph, Rest], Values]:
+    """Keeps the result in a file beside the graph."""
+
+    @wraps(compute)
+    def kept(graph: Graph, /, *rest: Rest.args, **named: Rest.kwargs) -> Values:
+        saved = graph.file(f".{'-'.join(map(str, [compute.__name__, *rest, *named.values()]))}.npy")
+        if not saved.exists():
+            say(f"computing reference {compute.__name__} for {graph.name}")
+            np.save(saved, compute(graph, *rest, **named))
+        return np.load(saved)
+
+    return kept
+
+
+@_kept
+def ranks(graph: Graph, share_sinks: bool) -> Values:
+    """LDBC shares out the rank of the points without out-edges, and GAP drops it."""
+    degrees = graph.out_degrees
+    sinks = (degrees == 0) & share_sinks
+
+    def gathered(shares: Values) -> Values:
+        return graph.incoming.reduce(np.add, lambda p, _: shares[p], 0)
+
+    rank = np.full(graph.points, 1 / graph.points)
+    for _ in range(RANK_ITERATIONS):
+        base = (1 - DAMPING + DAMPING * rank[sinks].sum()) / graph.points
+        rank = base + DAMPING * gathered(rank / np.maximum(degrees, 1))
+    return rank
+
+
+@_kept
+def components(graph: Graph) -> Values:
+    """Hooks each tree under the least label next to it, and flattens the trees, until nothing changes."""
+
+    def least_around(labels: Values) -> Values:
+        around = [side.reduce(np.minimum, lambda p, _: labels[p], np.inf) for side in graph.sides]
+        return np.minimum.reduce([labels, *around])
+
+    label = np.arange(graph.points, dtype=np.float64)
+    while ((least := least_around(label)) < label).any():
+        np.minimum.at(label, label.astype(np.int64), least)
+        while ((above := label[label.astype(np.int64)]) != label).any():
+            label = above
+    return label
+
+
+@_kept
+def dependencies(graph: Graph, source: int) -> Values:
+    """Brandes's, a level at a time. Like GAP, it gives the source a score too."""
+    depth = np.full(graph.points, -1, dtype=np.int32)
+    paths, score = np.zeros(graph.points), np.zeros(graph.points)
+    depth[source], paths[source] = 0, 1
+    levels = [np.array([source])]
+    while len(levels[-1]):
+        found = []
+        for tails, heads in graph.outgoing.edges_of(levels[-1]):
+            found.append(np.unique(heads[depth[heads] < 0]))
+            depth[found[-1]] = len(levels)
+            onward = depth[heads] == len(levels)
+            np.add.at(paths, heads[onward], paths[tails[onward]])
+        levels.append(np.concatenate(found))
+    for level in reversed(range(len(levels) - 1)):
+        for tails, heads in graph.outgoing.edges_of(levels[level]):
+            onward = depth[heads] == level + 1
+            p, t = tails[onward], heads[onward]
+            np.add.at(score, p, paths[p] / paths[t] * (1 + score[t]))
+    return score
+
+
+@_kept
+def communities(graph: Graph) -> Values:
+    """LDBC's label propagation, on an undirected graph."""
+    label = np.arange(graph.points)
+    for _ in range(LABEL_ITERATIONS):
+        before = label.copy()
+        for tails, heads in graph.outgoing.edges_of(np.flatnonzero(graph.out_degrees)):
+            votes, counts = np.unique(tails * graph.points + before[heads], return_counts=True)
+            # The sort is stable, so of equal counts the smallest label comes first.
+            voters, voted = np.divmod(votes[np.lexsort((-counts, votes // graph.points))], graph.points)
+            points, first = np.unique(voters, return_index=True)
+            label[points] = voted[first]
+    return label.astype(np.float64)
+
+
+@_kept
+def triangles(graph: Graph) -> Values:
+    degrees = graph.out_degrees
+    wedges = (degrees * (degrees - 1) // 2).sum()
+    return np.array([np.round(graph.twin.transitivity_undirected(mode="zero") * wedges / 3)])
