@@ -159,6 +159,7 @@ void Driver::runUntilPause(const Launch& launch, std::vector<unsigned char>& blo
   fal_control& control = controlOf(block);
   do {
     control.gate = control.absent = 0;
+    control.crew = launch.device->workers();
     queue.enqueueWriteBuffer(launch.block.get(), CL_FALSE, 0, block.size(), block.data());
     if (launch.device->coherent() && !queuedRounds_) {
       enqueue(launch, FAL_RUN);

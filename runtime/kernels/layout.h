@@ -41,7 +41,8 @@ enum { FAL_RUN, FAL_WORK, FAL_ADVANCE };
 typedef struct {
   uint gate;
   uint absent;  // workers that have left this launch
-  uint pad0[30];
+  uint crew;    // how many may be inside at once
+  uint pad0[29];
   uint cursor;  // the next chunk of the phase
   uint pad1[31];
 

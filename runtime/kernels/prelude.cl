@@ -26,6 +26,13 @@
 #define FAL_AS_WRITTEN
 #endif
 
+// Leaves a core to its other hardware thread for a moment.
+#if defined(__clang__) && defined(__x86_64__)
+#define FAL_RELAX() __builtin_ia32_pause()
+#else
+#define FAL_RELAX()
+#endif
+
 #include "layout.h"
 
 typedef __global fal_control* fal_where;

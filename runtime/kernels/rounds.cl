@@ -10,16 +10,24 @@
 // one that finds the gate closed lingers a short while and ends, and whoever is present does all the work.
 
 #ifndef FAL_LINGER_SPINS
-#define FAL_LINGER_SPINS (1 << 21)
+// About a millisecond, of which the first few microseconds are at full speed.
+#define FAL_LINGER_SPINS (1 << 15)
+#define FAL_EAGER_SPINS (1 << 12)
 // A phase this cheap takes less time than it would to call the others.
 #define FAL_SOLO_COST 512
 #define FAL_PHASES_PER_LAUNCH (1 << 20)
 
 FAL_INLINE fal_bool fal_join(fal_where control) {
-  FAL_AS_WRITTEN for (int spins = 0; spins < FAL_LINGER_SPINS; ++spins) {
+  FAL_AS_WRITTEN for (uint spins = 0, last = 0; spins < FAL_LINGER_SPINS; ++spins) {
     const uint gate = *(__global volatile uint*)&control->gate;
     if (gate & FAL_GATE_STOPPED) return false;
-    if (!(gate & FAL_GATE_CLOSED) && atomic_cmpxchg(&control->gate, gate, gate + 1) == gate) return true;
+    // A closed gate is above any crew.
+    if (gate < *(__global volatile uint*)&control->crew &&
+        atomic_cmpxchg(&control->gate, gate, gate + 1) == gate)
+      return true;
+    if (gate != last) spins = 0;
+    last = gate;
+    if (spins > FAL_EAGER_SPINS) FAL_RELAX();
   }
   atomic_inc(&control->absent);
   return false;
@@ -83,7 +91,10 @@ FAL_INLINE void FAL_REGION(rounds)(FAL_CONTEXT* c, int mode) {
       return;
     }
     if (mode == FAL_ADVANCE) return;
-    if (!alone) atomic_xchg(&control->gate, 0);
+    if (alone) continue;
+    // More workers than a phase can keep busy would only contend at the gate.
+    control->crew = min(2 * cost / FAL_SOLO_COST, (long)c->worker.count);
+    atomic_xchg(&control->gate, 0);
   }
 }
 
