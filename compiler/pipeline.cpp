@@ -54,6 +54,7 @@ bool runPipeline(ir::Module& module, const Sources& sources, const PipelineOptio
   optimising("infer-frontiers", ir::inferFrontiers);
   optimising("order-fixed-points", ir::orderFixedPoints);
   optimising("tile-sums", ir::tileSums);
+  optimising("uncheck-counts", ir::uncheckCounts);
 
   // What the printers spell out.
   always("privatise", ir::privatise);

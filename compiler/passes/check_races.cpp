@@ -98,7 +98,8 @@ class RaceChecker {
             .note(Diag::SharedRearrangedAdvice, {}, {write.field.var->name});
       }
       if (!isContested(write)) continue;
-      if (reportMixedWrites(write) || reportRacyStore(write) || reportTestedLateUpdate(write))
+      if (reportMixedWrites(write) || reportRacyStore(write) || reportTestedLateUpdate(write) ||
+          reportSharedTemporary(write))
         reported.insert(write.field.var);
     }
   }
@@ -185,6 +186,24 @@ class RaceChecker {
         .note(Diag::LeadingStore, store->range(), {textOf(store->place)})
         .note(Diag::TestedLateUpdateAdvice, {}, {textOf(store->place)});
     return true;
+  }
+
+  /// The rules allow it, but a variable that is set and then read was surely meant to be the iteration's own.
+  bool reportSharedTemporary(const Access& store) {
+    if (store.how != How::Store || store.field.var->type.isObject() || store.atOwn() || isClaimed(store) ||
+        keyUpdateOf(store, effects_) != nullptr)
+      return false;
+    for (const Access& read : effects_.all()) {
+      const bool follows = &read > &store && read.context.size() >= store.context.size() &&
+                           std::equal(store.context.begin(), store.context.end(), read.context.begin());
+      if (!follows || read.writes() || !same(read.place, store.place)) continue;
+      const std::string& name = store.field.var->name;
+      diagnostics_.report(Diag::SharedTemporary, read.range(), {name})
+          .note(Diag::StoredHere, store.range(), {textOf(store.place)})
+          .note(Diag::SharedTemporaryAdvice, store.field.var->range, {name});
+      return true;
+    }
+    return false;
   }
 
   const Stmt& loop_;

@@ -66,6 +66,9 @@ void orderFixedPoints(Module& module);
 /// Gives repeated sums over neighbours to the tiled skeleton.
 void tileSums(Module& module);
 
+/// Removes the overflow check from counts of neighbours, which would keep their loops from being vectorised.
+void uncheckCounts(Module& module);
+
 /// Gives workers their own copies of the scalars that a stage only reads, and partial results for those that
 /// it only updates. Marks the updates that no other worker can meet.
 void privatise(Module& module);

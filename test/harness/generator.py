@@ -450,7 +450,7 @@ class Rounds(Writer):
         ]
         if not writes or self.chance(0.15):
             term = self.term(["t"], extra[-1:])
-            writes.append(self.pick(f"near = max(near, {term});", f"near += {term};"))
+            writes.append(self.pick(f"near = max(near, {term});", f"near += {term};", f"near += {term} > 3;"))
         return f"foreach (t In p.{self.side()}) {{ {' '.join(writes)} }}"
 
     def loop(self):

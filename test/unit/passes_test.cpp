@@ -92,6 +92,18 @@ TEST_CASE("a frontier follows from the effects of the whole round") {
   CHECK_FALSE(frontierOf("foreach (p In g.points) (x[p] < round)" + adds));
 }
 
+TEST_CASE("only a count that a degree bounds loses its overflow check") {
+  const auto wraps = [](const std::string& count) {
+    Program program("foreach (p In g.points) {" + count + "y[p] = n; }");
+    REQUIRE(program.compile());
+    return ir::toString(*program.module).find("(unsigned") != std::string::npos;
+  };
+  CHECK(wraps("int n = 0; foreach (t In p.outnbrs) n += x[t] > 0;"));
+  CHECK_FALSE(wraps("int n = k; foreach (t In p.outnbrs) n += x[t] > 0;"));
+  CHECK_FALSE(wraps("int n = 0; foreach (t In p.outnbrs) n += x[t];"));
+  CHECK_FALSE(wraps("int n = 0; foreach (t In p.outnbrs) foreach (u In t.outnbrs) n++;"));
+}
+
 TEST_CASE("a race names both lines as the user wrote them, and what to write instead") {
   Program program("foreach (e In g.edges) {\nint seen = x[e.dst];\nx[e.dst] = seen + 1; }");
   REQUIRE_FALSE(program.compile());
