@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "compiler/analysis/keys.h"
 #include "compiler/analysis/pull.h"
 #include "compiler/passes/build.h"
 #include "compiler/passes/passes.h"
@@ -28,8 +29,17 @@ void addGraphSetting(Stage& stage) {
   stage.settings.push_back({"FAL_GRAPH", "", nullptr, {}, stage.loop.object});
 }
 
+/// A guess in edges. Of any loop but a flat one over neighbours, two items may be worth two workers.
+const char* itemCost(const Block& body) {
+  const auto isOpenEnded = [](const Stmt& stmt) {
+    return isLoop(stmt) && (stmt.domain != Domain::Neighbours || anyStmt(stmt.body, isLoop));
+  };
+  if (anyStmt(body, isOpenEnded)) return "256";
+  return anyStmt(body, isLoop) ? "32" : "1";
+}
+
 void splitSweep(Stage& stage) {
-  stage.settings.push_back({"FAL_ITEM_COST", anyStmt(stage.loop.body, isLoop) ? "32" : "1"});
+  stage.settings.push_back({"FAL_ITEM_COST", itemCost(stage.loop.body)});
   if (stage.loop.domain == Domain::Points)
     addGraphSetting(stage);
   else
@@ -149,11 +159,13 @@ class FrontierSplitter {
     if (readsWeight) stage_.settings.push_back({"FAL_WEIGHT", "", nullptr, inner_.weight->type});
     addFunction(stage_, "fetch", TypeKind::Void, {inner_.var}, prefetches(inner_.var));
 
-    if (frontier_.inOrder != nullptr && offersKeyItself()) stage_.settings.push_back({"FAL_PLATEAUS"});
+    if (frontier_.inOrder != nullptr && offersKeyItself(frontier_.key, effects_))
+      stage_.settings.push_back({"FAL_PLATEAUS"});
     if (addOpen()) {
       walkWith("FAL_BACKWARD(name)", reversed(forward));
       if (both) stage_.settings.push_back({"FAL_PULLS_ONLY_UNDIRECTED"});
-      if (makesSameOffers()) stage_.settings.push_back({"FAL_SAME_OFFERS"});
+      if (frontier_.key && makesSameOffers(frontier_.key, effects_) && aloneMakesItsCandidates())
+        stage_.settings.push_back({"FAL_SAME_OFFERS"});
     }
     if (!both) return;
     // The skeleton walks the out-edges; on a directed graph the in-edges follow.
@@ -179,60 +191,18 @@ class FrontierSplitter {
     return open != nullptr;
   }
 
-  /// Whether an offer is the key, or a choice between it and something else.
-  bool offersKeyItself() const {
-    const std::function<bool(const Expr&)> passesKey = [&](const Expr& offer) {
-      const bool chooses = offer->op == Op::Min || offer->op == Op::Max || offer->op == Op::Convert;
-      return same(offer, frontier_.key) ||
-             (chooses && std::any_of(offer->operands.begin(), offer->operands.end(), passesKey));
-    };
-    return effects_.any([&](const Access& access) {
-      return access.how == How::Update && passesKey(effects_.definitions().resolve(access.stmt->value));
-    });
-  }
-
-  /// Whether points with equal keys all store one value, and it does no harm if two of them succeed.
-  bool makesSameOffers() const {
+  bool aloneMakesItsCandidates() const {
     const auto feedsThis = [&](const Stage& other) {
       return std::count(other.activates.begin(), other.activates.end(), stage_.number) != 0;
     };
-    if (!frontier_.key || frontier_.key->op == Op::Convert || !mayReadOnce(frontier_.key) ||
-        stage_.activates.size() != 1 ||
-        std::count_if(region_.stages.begin(), region_.stages.end(), feedsThis) != 1)
-      return false;
-    int updates = 0;
-    return !effects_.any([&](const Access& write) {
-      if (!write.writes()) return false;
-      const Stmt& stmt = *write.stmt;
-      if (stmt.kind == StmtKind::Assign) return write.where != Where::Whole || stmt.value->op != Op::Constant;
-      if (write.how != How::Update || write.where != Where::Neighbour || ++updates > 1 ||
-          stmt.var != nullptr || !stmt.other.empty())
-        return true;
-      const Expr offer =
-          substitute(effects_.definitions().resolve(stmt.value), frontier_.key, zero(frontier_.key->type));
-      const bool replaces =
-          stmt.update == UpdateOp::Min || stmt.update == UpdateOp::Max || stmt.update == UpdateOp::Claim;
-      return !replaces || !effects_.isUniform(offer) ||
-             !std::all_of(stmt.arguments.begin(), stmt.arguments.end(),
-                          [&](const Expr& expected) { return effects_.isUniform(expected); });
-    });
-  }
-
-  /// Reading a field once, as it was at the start, is one of the choices that the language leaves. The point
-  /// must still see what it writes there itself.
-  bool mayReadOnce(const Expr& place) const {
-    return !effects_.any([&](const Access& write) {
-      return write.writes() && write.field.overlaps(fieldOf(place)) &&
-             (write.where != Where::Neighbour ||
-              (write.how == How::Update && !isIdempotent(write.stmt->update) &&
-               write.stmt->update != UpdateOp::Claim));
-    });
+    return stage_.activates.size() == 1 &&
+           std::count_if(region_.stages.begin(), region_.stages.end(), feedsThis) == 1;
   }
 
   /// The skeleton knows the key, often without reading it.
   Var* passKey() {
     Var* key = module_.newVar("key", frontier_.key->type);
-    if (frontier_.key->op == Op::Convert || !mayReadOnce(frontier_.key)) return key;
+    if (!mayReadOnce(frontier_.key, effects_)) return key;
     Block first;
     const Expr kept = named(module_, first, "own_key", use(key));
     for (Block* block : {&begin_, &inner_.body, &end_})
