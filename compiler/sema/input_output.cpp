@@ -131,6 +131,8 @@ Expr emitFailure(Context& context, const Call& call, size_t at) {
   } else if (!addMessage(context, call, at, fail)) {
     return nullptr;
   }
+  // The runtime ends the line.
+  fail.text.erase(fail.text.find_last_not_of('\n') + 1);
   if (fail.arguments.size() > maxDeviceArguments)
     context.requireHost("a message with more than " + std::to_string(maxDeviceArguments) + " values",
                         call.range());

@@ -35,6 +35,12 @@ void Macros::define(const Tokens& line, bool fixed) {
       if (next->text != ",") break;
       ++next;
     }
+    const auto isDot = [](const Token& token) { return token.text == "."; };
+    macro.variadic = line.end() - next > 3 && std::all_of(next, next + 3, isDot);
+    if (macro.variadic) {
+      macro.parameters.emplace_back("__VA_ARGS__");
+      next += 3;
+    }
     if (next == line.end() || next->text != ")") {
       diagnostics_.report(Diag::BadDirective, line[0].range,
                           {"expected parameter names and ')' in the macro"});
@@ -68,9 +74,10 @@ bool Macros::takeArguments(const Macro& macro, Token& use, Stack& stack, std::ve
     }
     const Token token = stack.back().token;
     stack.pop_back();
+    const bool takesRest = macro.variadic && arguments.size() == macro.parameters.size();
     if (token.text == ")" && --depth == 0) {
       use.range = ast::spanning(use.range, token.range);
-    } else if ((token.text == "(" && ++depth == 1) || (token.text == "," && depth == 1)) {
+    } else if ((token.text == "(" && ++depth == 1) || (token.text == "," && depth == 1 && !takesRest)) {
       arguments.emplace_back();
     } else {
       arguments.back().push_back(token);
@@ -78,6 +85,7 @@ bool Macros::takeArguments(const Macro& macro, Token& use, Stack& stack, std::ve
   } while (depth > 0);
 
   if (macro.parameters.empty() && arguments.size() == 1 && arguments[0].empty()) arguments.clear();
+  if (macro.variadic && arguments.size() + 1 == macro.parameters.size()) arguments.emplace_back();
   if (arguments.size() == macro.parameters.size()) return true;
   diagnostics_.report(
       Diag::MacroArgumentCount, use.range,

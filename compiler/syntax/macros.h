@@ -24,6 +24,8 @@ class Macros {
  private:
   struct Macro {
     bool takesArguments = false;
+    /// Its last parameter is `__VA_ARGS__`.
+    bool variadic = false;
     bool fixed = false;
     /// Being expanded, so that its name stands for itself.
     bool active = false;

@@ -45,6 +45,12 @@ def printing(folder, expression, head=""):
     return write(folder / "my program.fal", f'{head}\nvoid main() {{ printf("%d\\n", {expression}); }}\n')
 
 
+def build_with_cmake(project, binaries):
+    generator = ["-G", "Ninja"] if shutil.which("ninja") else []
+    run("cmake", "-S", project, "-B", binaries, *generator).succeeded()
+    run("cmake", "--build", binaries).succeeded()
+
+
 def says(result, *texts):
     result.succeeded()
     for text in texts:
@@ -107,10 +113,7 @@ def emit(folder):
     falc("emit", SSSP, "-o", project).succeeded()
     require(all((project / name).read_bytes() == text for name, text in first.items()), "the text varies")
 
-    run(
-        "cmake", "-S", project, "-B", binaries, *(["-G", "Ninja"] if shutil.which("ninja") else [])
-    ).succeeded()
-    run("cmake", "--build", binaries).succeeded()
+    build_with_cmake(project, binaries)
     require_lines(run(binaries / "sssp", *roads(folder)), DISTANCES)
 
     write(project / "kernels.cl", first["kernels.cl"].decode() + "// edited by hand\n")
@@ -125,6 +128,17 @@ def emit_spares_another_project(folder):
     require(lists.read_text() == "project(mine)\n", "the file was overwritten")
 
 
+def build_every_sample(compiler, project):
+    samples = sorted((ROOT / "samples").glob("*.fal"))
+    parts = "".join(f"add_subdirectory({sample.stem})\n" for sample in samples)
+    write(project / "CMakeLists.txt", f"cmake_minimum_required(VERSION 3.16)\nproject(all CXX)\n{parts}")
+    for sample in samples:
+        run(compiler, "emit", sample, "-o", project / sample.stem).succeeded()
+    build_with_cmake(project, project / "binaries")
+    for sample in samples:
+        says(run(project / "binaries" / sample.stem / sample.stem, "--help"), f"Usage: {sample.stem}")
+
+
 @command_test
 def installed(folder):
     run("cmake", "--install", BUILD, "--prefix", folder / "first").succeeded()
@@ -132,6 +146,7 @@ def installed(folder):
     installed_falc = prefix / "bin/falc"
     require_lines(run(installed_falc, "run", SSSP, *roads(folder), env={"FALC_CACHE": folder}), DISTANCES)
     says(run(installed_falc, "devices"), "0")
+    build_every_sample(installed_falc, folder / "samples")
     # It must be using its own copies, not the source tree's.
     (prefix / "lib/libfal_runtime.a").unlink()
     one_message(run(installed_falc, "run", SSSP), "libfal_runtime.a")
@@ -245,6 +260,26 @@ def arguments_pass_untouched(folder):
     result = falc("run", program, "--threads", "1", *words)
     result.require(result.stdout.splitlines() == [f"[{word}]" for word in ["echo", *words]], "argv differs")
     result.require(result.status == 3, "the status must be main's")
+
+
+@command_test
+def files_that_a_program_writes(folder):
+    program = write(
+        folder / "files.fal",
+        "void main(Graph g, FILE* numbers) {\n"
+        '  FILE* doubled = fopen("doubled.txt", "w");\n'
+        '  for (int n; fscanf(numbers, "%d", &n) == 1;) fprintf(doubled, "%d\\n", 2 * n);\n'
+        '  g.write("copy.csv");\n'
+        "  Graph copy;\n"
+        '  copy.read("copy.csv");\n'
+        "  output(copy);\n"
+        "  exit(3);\n"
+        "}\n",
+    )
+    result = falc("run", program, roads(folder)[0], "-", stdin="4 5", cwd=folder)
+    result.require(result.status == 3, "the status must be that given to exit")
+    result.require(result.stdout.splitlines() == sorted(EDGES.splitlines()), "the graph read back differs")
+    require((folder / "doubled.txt").read_text() == "8\n10\n", "the file left open is not complete")
 
 
 @command_test
