@@ -106,12 +106,13 @@ struct Emitter {
   WeightView weights;
   int64_t next;
 
-  void operator()(int32_t end, const void* weight) {
+  /// An edge that is not `kept` is written and then overwritten, so one that is must follow.
+  void operator()(int32_t end, const void* weight, bool kept = true) {
     if (ends != nullptr) {
       ends[next] = end;
       weights.set(next, weight);
     }
-    ++next;
+    next += kept ? 1 : 0;
   }
 };
 
@@ -290,9 +291,11 @@ Topology withMergedEdges(const Topology& graph) {
 Topology subgraphOf(const Topology& graph, const bool* keep) {
   const WeightView weights(graph.out.weights, sizeOf(graph.weightType));
   Topology result = derived(graph, [&](int32_t p, Emitter& emit) {
-    for (int64_t e = graph.out.offsets[p]; e < graph.out.offsets[p + 1]; ++e) {
-      if (keep[e]) emit(graph.out.ends[e], weights[e]);
-    }
+    const int64_t begin = graph.out.offsets[p];
+    int64_t end = graph.out.offsets[p + 1];
+    while (end > begin && !keep[end - 1]) --end;
+    // A branch on each mark would often go the wrong way.
+    for (int64_t e = begin; e < end; ++e) emit(graph.out.ends[e], weights[e], keep[e]);
   });
   result.undirected = false;
   return result;
