@@ -256,7 +256,7 @@ class UpdateFinder {
 
   void emit(Stmt found, Block attempt, const Expr& condition, Block otherwise, Block& out) {
     const SourceRange range = found.range;
-    found.other = isConstant(condition, 1) ? std::move(otherwise) : cloned(module_, otherwise);
+    found.other = cloned(module_, otherwise);
     attempt.push_back(std::move(found));
     if (isConstant(condition, 1))
       append(out, std::move(attempt));
