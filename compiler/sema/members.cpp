@@ -104,8 +104,6 @@ Expr unknownMember(Context& context, const Expr& object, const ast::Name& name) 
   for (const auto& addition : context.outline.additions) known.emplace_back(addition.first);
   const Symbol* variable = context.lookup(name.text);
   std::string hint = suggestion(name.text, known);
-  if (hint.empty() && kind == TypeKind::Point && name.text.find("egree") != std::string_view::npos)
-    hint = "; did you mean 'outnbrs.size' or 'innbrs.size'?";
   if (variable != nullptr && variable->value && variable->value->type.isProperty())
     hint = "; did you mean '" + name.str() + "[...]'?";
   return context.failInCall(Diag::UnknownProperty, name.range, {name.str(), describe(object), hint});

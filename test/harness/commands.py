@@ -317,6 +317,20 @@ def type_error(folder):
 
 
 @command_test
+def suggestions(folder):
+    program = write(
+        folder / "guesses.fal",
+        "void main(Graph g, Point p) {\n"
+        "  int n = g.npionts + p.out_degree;\n"
+        "  foreach (q In g.nodes) n++;\n"
+        "  foreach (t In p.neighbors) n++;\n"
+        "}\n",
+    )
+    meant = ("npoints", "outnbrs.size", "points", "nbrs")
+    falc("check", program).failed_with(*(f"did you mean '{word}'?" for word in meant))
+
+
+@command_test
 def missing_files(folder):
     one_message(falc("run", folder / "absent.fal"), "absent.fal", "No such file")
     one_message(falc("run", SSSP, folder / "absent.txt", "--source", "1"), "absent.txt")
