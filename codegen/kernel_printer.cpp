@@ -80,7 +80,8 @@ class KernelPrinter final : public CPrinter {
     if (stmt.kind != ir::StmtKind::Action)
       throw std::logic_error("a kernel has a statement that only the host can run");
     switch (stmt.action) {
-      case Action::Fail: printFailure(stmt); break;
+      case Action::Fail:
+      case Action::Print: printMessage(stmt); break;
       case Action::Append: printAppend(stmt); break;
       case Action::Resize:
         out.line(fmt::format("fal_bag_resize(here, {}, {}, {});", storage(stmt.object), itemCount(stmt),
@@ -123,7 +124,8 @@ class KernelPrinter final : public CPrinter {
         region_->bindings[binding].kind == Kind::PrivateBags ? "true" : alone(), binding, item));
   }
 
-  void printFailure(const Stmt& stmt) {
+  /// The driver words it, from its site and its operands.
+  void printMessage(const Stmt& stmt) {
     int graphBinding = -1;
     std::vector<std::string> operands;
     for (const ir::Expr& argument : stmt.arguments) {
@@ -132,8 +134,10 @@ class KernelPrinter final : public CPrinter {
       const std::string value = expression(isId ? argument->operands[0] : argument);
       operands.push_back(argument->type.isFloating() ? "fal_bits_double(" + value + ")" : value);
     }
-    out.open(fmt::format("if (fal_claim_failure(here, {}))",
-                         vocabulary.site(stmt.range, stmt.text, graphBinding)));
+    const int site = vocabulary.site(stmt.range, stmt.text, graphBinding);
+    out.open(stmt.action == Action::Fail
+                 ? fmt::format("if (fal_claim_failure(here, {}))", site)
+                 : fmt::format("if (fal_claim_print(here, {}, {}))", site, stmt.integer));
     for (size_t i = 0; i < operands.size(); ++i)
       out.line(fmt::format("here->operands[{}] = {};", i, operands[i]));
     out.close();

@@ -197,7 +197,9 @@ bool isNeighbourLoopOf(const Stmt& stmt, const Stmt& loop) {
 bool hasEffect(const Stmt& stmt, const Effects& effects) {
   const VarSet written = writtenIn(stmt);
   return std::any_of(written.begin(), written.end(), [&](const Var* var) { return !effects.isLocal(var); }) ||
-         anyStmt(stmt, [](const Stmt& inner) { return isAction(inner, Action::Fail); });
+         anyStmt(stmt, [](const Stmt& inner) {
+           return isAction(inner, Action::Fail) || isAction(inner, Action::Print);
+         });
 }
 
 std::vector<Expr> guardsOf(const Block& block, const Effects& effects) {

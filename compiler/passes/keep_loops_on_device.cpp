@@ -1,3 +1,6 @@
+#include <algorithm>
+
+#include "compiler/analysis/device.h"
 #include "compiler/passes/build.h"
 #include "compiler/passes/passes.h"
 
@@ -43,6 +46,31 @@ Stmt asPlainLoop(Module& module, Stmt&& counted, Block& out) {
               counted.range);
 }
 
+/// A line of numbers for standard output or standard error becomes a stage of one item, after which the
+/// driver prints it and lets the region go on.
+void printFromStages(Module& module, Block& block) {
+  for (Stmt& stmt : block) {
+    if (stmt.parallel) continue;
+    printFromStages(module, stmt.body);
+    printFromStages(module, stmt.other);
+    if (!isAction(stmt, Action::Print) || stmt.arguments[0]->op != Op::StandardStream ||
+        stmt.arguments[0]->integer == 0)
+      continue;
+    const std::vector<Expr> values(stmt.arguments.begin() + 1, stmt.arguments.end());
+    if (values.size() > mostMessageOperands || !std::all_of(values.begin(), values.end(), deviceComputes))
+      continue;
+    Block body;
+    Stmt print = stmt;
+    print.integer = stmt.arguments[0]->integer;
+    print.arguments.clear();
+    for (const Expr& value : values) print.arguments.push_back(named(module, body, "value", value));
+    body.push_back(std::move(print));
+    stmt =
+        rangeLoop(module.newVar("once", TypeKind::Long), longConstant(1), std::move(body), true, stmt.range);
+    stmt.remarks.emplace_back("prints through the driver, so that the loop around it stays on the device");
+  }
+}
+
 }  // namespace
 
 void keepLoopsOnDevice(Module& module) {
@@ -55,6 +83,8 @@ void keepLoopsOnDevice(Module& module) {
         unsteady.merge(declaredIn(stmt.body));
         hoistDeclarations(module, stmt.body, unsteady, out);
         spellOutCopies(module, stmt.body, true);
+        printFromStages(module, stmt.body);
+        printFromStages(module, stmt.other);
       }
       out.push_back(std::move(stmt));
     });

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "compiler/analysis/device.h"
 #include "compiler/analysis/effects.h"
 #include "compiler/ir/region.h"
 #include "compiler/passes/build.h"
@@ -7,20 +8,6 @@
 
 namespace fal::ir {
 namespace {
-
-constexpr size_t mostFailureOperands = 8;
-
-bool deviceHolds(const Type& type) {
-  if (type.kind == TypeKind::Struct)
-    return std::all_of(type.record->fields.begin(), type.record->fields.end(),
-                       [](const StructType::Field& field) { return deviceHolds(field.type); });
-  return type.kind == TypeKind::Array ? deviceHolds(*type.element) : type.isScalar();
-}
-
-bool deviceComputes(const Expr& expr) {
-  return !anyExpr(expr,
-                  [](const Expr& part) { return !deviceHolds(part->type) || part->op >= Op::ArgumentCount; });
-}
 
 /// Whether a step can do it. A loop with no parallel one inside is left to the host, which is faster at it.
 bool fitsInStep(const Stmt& stmt) {
@@ -35,7 +22,7 @@ bool fitsInStep(const Stmt& stmt) {
     case StmtKind::Update: return stmt.var == nullptr && !holdsParallelLoop(stmt);
     case StmtKind::Loop: return holdsParallelLoop(stmt);
     case StmtKind::Action:
-      return (stmt.action == Action::Fail && exprs.size() <= mostFailureOperands) ||
+      return (stmt.action == Action::Fail && exprs.size() <= mostMessageOperands) ||
              stmt.action == Action::Resize || stmt.action == Action::Append;
     case StmtKind::ForEach:
     case StmtKind::Call:

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "runtime/base/error.h"
 #include "runtime/base/stopwatch.h"
@@ -25,6 +26,10 @@ bool canRunOutOfRoom(const Binding& binding) {
   return binding.kind == Kind::Grows || binding.kind == Kind::PrivateBags;
 }
 
+bool mayRunAgain(const RegionCall& call) {
+  return std::any_of(call.bindings.begin(), call.bindings.end(), canRunOutOfRoom);
+}
+
 /// Room costs nothing until it is used, so the first guess is one that most loops never outgrow.
 int64_t firstRoom(const RegionCall& call, Kind kind) {
   int64_t room = 4096;
@@ -40,7 +45,7 @@ int64_t firstRoom(const RegionCall& call, Kind kind) {
 class Snapshot {
  public:
   explicit Snapshot(const RegionCall& call) {
-    if (std::none_of(call.bindings.begin(), call.bindings.end(), canRunOutOfRoom)) return;
+    if (!mayRunAgain(call)) return;
     for (const Binding& binding : call.bindings) {
       if (binding.kind != Kind::Writes && binding.kind != Kind::Grows) continue;
       const Memory& copy = copies_.emplace_back(binding.store, Memory(binding.store->usedBytes())).second;
@@ -69,18 +74,18 @@ struct Driver::Launch {
   Buffer block;
 };
 
-void Driver::run(const RegionCall& call) {
+void Driver::run(const RegionCall& call, const Printer& print) {
   std::vector<int64_t>& room = room_[call.kernel];
   room.resize(call.bindings.size());
   for (size_t i = 0; i < room.size(); ++i) {
     const Binding& binding = call.bindings.begin()[i];
     if (canRunOutOfRoom(binding)) room[i] = std::max(room[i], firstRoom(call, binding.kind));
   }
-  while (!attempt(call, room)) arguments_.dropScratch();
+  while (!attempt(call, room, print)) arguments_.dropScratch();
 }
 
 /// Gives false, with everything as it was, if a collection needs more `room`.
-bool Driver::attempt(const RegionCall& call, std::vector<int64_t>& room) {
+bool Driver::attempt(const RegionCall& call, std::vector<int64_t>& room, const Printer& print) {
   for (size_t i = 0; i < room.size(); ++i)
     if (Store* store = call.bindings.begin()[i].store) store->fit(room[i]);
   const Snapshot snapshot(call);
@@ -95,12 +100,22 @@ bool Driver::attempt(const RegionCall& call, std::vector<int64_t>& room) {
   std::vector<unsigned char> block(sizeof(fal_control) + call.stateBytes);
   std::copy_n(static_cast<const unsigned char*>(call.state), call.stateBytes,
               block.begin() + sizeof(fal_control));
+  // An attempt that may yet be undone prints only once it is over.
+  std::vector<std::tuple<const Site*, int, std::string>> held;
+  const Printer printOrHold = [&](const Site& site, int stream, const std::string& text) {
+    if (mayRunAgain(call))
+      held.emplace_back(&site, stream, text);
+    else
+      print(site, stream, text);
+  };
   if (partitions_.direct())
-    runUntilPause(launches.front(), block);
+    runUntilPause(launches.front(), block, printOrHold);
   else
-    takeTurns(launches, block, exchange);
+    takeTurns(launches, block, exchange, printOrHold);
 
   const fal_control& control = controlOf(block);
+  if (control.failure >= 0)
+    for (const auto& [site, stream, text] : held) print(*site, stream, text);
   stats_.rounds += control.rounds;
   if (control.failure > 0) {
     arguments_.dropScratch();
@@ -154,7 +169,7 @@ void Driver::enqueue(const Launch& launch, int mode) {
   launch.device->queue().enqueueNDRangeKernel(kernel, cl::NullRange, groups, 1);
 }
 
-void Driver::runUntilPause(const Launch& launch, std::vector<unsigned char>& block) {
+void Driver::runUntilPause(const Launch& launch, std::vector<unsigned char>& block, const Printer& print) {
   const cl::CommandQueue& queue = launch.device->queue();
   fal_control& control = controlOf(block);
   do {
@@ -173,16 +188,18 @@ void Driver::runUntilPause(const Launch& launch, std::vector<unsigned char>& blo
       }
     }
     queue.enqueueReadBuffer(launch.block.get(), CL_TRUE, 0, block.size(), block.data());
+    if (const int site = std::exchange(control.printing, 0))
+      print(sites_[site], static_cast<int>(control.stream), textAt(sites_[site], control.operands));
   } while (control.position == FAL_AT_WORK);
 }
 
 /// The first partition runs the step; then each in turn runs its share of the stage that the step asks for.
 void Driver::takeTurns(const std::vector<Launch>& launches, std::vector<unsigned char>& block,
-                       Exchange& exchange) {
+                       Exchange& exchange, const Printer& print) {
   fal_control& control = controlOf(block);
   const auto turn = [&](const Launch& launch) {
     exchange.beginTurn(launch.partition);
-    runUntilPause(launch, block);
+    runUntilPause(launch, block, print);
     exchange.endTurn(launch.partition);
     return control.position != FAL_AT_END;
   };

@@ -25,8 +25,8 @@ std::string formatted(const std::string& conversion, int64_t operand, const Ids*
 
 }  // namespace
 
-void failAt(const Site& site, const int64_t* operands, const Ids* ids) {
-  std::string message = std::string(site.place) + ": ";
+std::string textAt(const Site& site, const int64_t* operands, const Ids* ids) {
+  std::string message;
   for (const char* at = site.format; *at != '\0'; ++at) {
     if (*at != '%' || *++at == '%') {
       message += *at;
@@ -37,7 +37,11 @@ void failAt(const Site& site, const int64_t* operands, const Ids* ids) {
       conversion += *at == '*' ? std::to_string(*operands++) : std::string(1, *at);
     message += formatted(conversion + *at, *operands++, ids);
   }
-  throw Error(message);
+  return message;
+}
+
+void failAt(const Site& site, const int64_t* operands, const Ids* ids) {
+  throw Error(site.place + (": " + textAt(site, operands, ids)));
 }
 
 }  // namespace fal::rt

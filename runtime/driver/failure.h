@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 namespace fal::rt {
 
@@ -17,7 +18,10 @@ struct Site {
   int graph = -1;
 };
 
-/// Throws the Error of a failed check. A floating operand is the bits of a double.
+/// The site's format with a kernel's operands. A floating one is the bits of a double.
+std::string textAt(const Site& site, const int64_t* operands, const Ids* ids = nullptr);
+
+/// Throws the Error of a failed check.
 [[noreturn]] void failAt(const Site& site, const int64_t* operands, const Ids* ids = nullptr);
 
 }  // namespace fal::rt

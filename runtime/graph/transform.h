@@ -16,6 +16,10 @@ int32_t sourceOf(const Adjacency& adjacency, int64_t edge);
 /// The number of edges, with an undirected one counted once.
 int64_t countEdgesOnce(const Topology& graph);
 
+/// For each edge of `rebuilt`, the edge of `graph` with the same ends and weight, or else the first that was
+/// merged into it, or else -1.
+HostArray<int64_t> originalEdges(const Topology& graph, const Topology& rebuilt);
+
 /// Gives each edge a reverse of equal weight if it has none.
 Topology madeUndirected(const Topology& graph);
 /// The same, but a graph that has every reverse already keeps its arrays, and its order of parallel edges.

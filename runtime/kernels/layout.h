@@ -57,9 +57,11 @@ typedef struct {
 
   // The first failed check: a site from 1 up, or minus one minus the number of a binding that must grow.
   int failure;
-  int pad3;
+  // Or the site of a line that the driver is to print, and its stream.
+  int printing;
   long operands[FAL_OPERANDS];
-  long pad4[7];
+  long stream;
+  long pad3[6];
 } fal_control;
 
 // A partition's view of a graph. Its own points have the slots below `owned`.

@@ -76,6 +76,14 @@ FAL_INLINE void fal_fail(fal_where w, int site, long a, long b) {
 // Loops test this, since the values that follow a failure might keep them going for ever.
 FAL_INLINE fal_bool fal_failed(fal_where w) { return *(__global volatile int*)&w->failure != 0; }
 
+// Gives whether the caller is to write the operands. Only a stage of one item prints.
+FAL_INLINE fal_bool fal_claim_print(fal_where w, int site, int stream) {
+  if (fal_failed(w)) return false;
+  w->printing = site;
+  w->stream = stream;
+  return true;
+}
+
 // A floating operand of a failure travels as its bits.
 #if FAL_HAS_DOUBLE
 FAL_INLINE long fal_bits_double(double x) { return as_long(x); }

@@ -48,6 +48,7 @@ FAL_INLINE fal_bool fal_leave(fal_where control) {
 FAL_INLINE long FAL_REGION(advance)(FAL_CONTEXT* c) {
   const fal_where control = c->worker.control;
   c->worker.alone = c->worker.exclusive = true;
+  if (control->printing != 0) return 0;
   while (!fal_failed(control)) {
     if (control->position == FAL_AT_STEP) {
       control->stage = FAL_REGION(step)(c, control->stage);

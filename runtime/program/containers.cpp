@@ -6,9 +6,31 @@
 
 namespace fal::rt {
 
+PerElement::PerElement(Graph& graph, bool perEdge, size_t valueBytes)
+    : graph_(graph), perEdge_(perEdge), valueBytes_(valueBytes) {
+  if (perEdge_) graph_.edgeProperties().push_back(this);
+}
+
+PerElement::~PerElement() {
+  if (!perEdge_) return;
+  std::vector<PerElement*>& properties = graph_.edgeProperties();
+  properties.erase(std::find(properties.begin(), properties.end(), this));
+}
+
+void PerElement::rearrange(const HostArray<int64_t>& originals) {
+  if (count_ < 0) return;
+  const auto* old = static_cast<const char*>(values());
+  const std::vector<char> before(old, old + count_ * valueBytes_);
+  count_ = static_cast<long>(originals.size());
+  reallocate(count_ * valueBytes_, 0);
+  auto* after = static_cast<char*>(onHost().data());
+  initialise(after, 0, count_);
+  for (long i = 0; i < count_; ++i)
+    if (originals[i] >= 0)
+      std::memcpy(after + i * valueBytes_, &before[originals[i] * valueBytes_], valueBytes_);
+}
+
 void PerElement::fit(int64_t /*items*/) {
-  if (perEdge_ && edgeVersion_ != graph_.edgeVersion()) forget();
-  edgeVersion_ = graph_.edgeVersion();
   const long count = wanted();
   if (count == count_) return;
   const long kept = std::clamp(count_, 0L, count);

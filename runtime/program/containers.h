@@ -18,14 +18,16 @@ inline Binding privateBags(size_t itemBytes) {
 /// A value for each point or edge of a graph, whose size it follows.
 class PerElement : public Store {
  public:
+  ~PerElement() override;
   void fit(int64_t /*items*/) override;
+  /// Gives element i the value that `originals[i]` has now, or the first value where that is -1.
+  void rearrange(const HostArray<int64_t>& originals);
 
  protected:
-  PerElement(const Graph& graph, bool perEdge, size_t valueBytes)
-      : graph_(graph), perEdge_(perEdge), valueBytes_(valueBytes) {}
+  PerElement(Graph& graph, bool perEdge, size_t valueBytes);
 
   void* values() {
-    if (count_ != wanted() || (perEdge_ && edgeVersion_ != graph_.edgeVersion())) fit(0);
+    if (count_ != wanted()) fit(0);
     return onHost().data();
   }
   void forget() { count_ = -1; }
@@ -36,17 +38,16 @@ class PerElement : public Store {
  private:
   long wanted() const { return perEdge_ ? graph_.edges() : graph_.points(); }
 
-  const Graph& graph_;
+  Graph& graph_;
   bool perEdge_;
   size_t valueBytes_;
   long count_ = -1;
-  int edgeVersion_ = 0;
 };
 
 template <class T, bool PerEdge>
 class Property final : public PerElement {
  public:
-  explicit Property(const Graph& graph, const T& first = {})
+  explicit Property(Graph& graph, const T& first = {})
       : PerElement(graph, PerEdge, sizeof(T)), first_(first) {}
 
   void reset(const T& first) {
@@ -72,7 +73,7 @@ using EdgeProperty = Property<T, true>;
 /// The parents of kernels/set.h.
 class Set final : public PerElement {
  public:
-  explicit Set(const Graph& graph) : PerElement(graph, false, sizeof(int)) {}
+  explicit Set(Graph& graph) : PerElement(graph, false, sizeof(int)) {}
 
   void reset() { forget(); }
   int* host() { return static_cast<int*>(values()); }

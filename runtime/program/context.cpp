@@ -13,7 +13,10 @@ namespace fal::rt {
 
 void Context::run(const char* kernel, void* state, size_t stateBytes,
                   std::initializer_list<Binding> bindings) {
-  session_.driver->run({kernel, state, stateBytes, bindings});
+  session_.driver->run({kernel, state, stateBytes, bindings},
+                       [&](const Site& site, int stream, const std::string& text) {
+                         print(site, stream == 1 ? stdout : stderr, "%s", text.c_str());
+                       });
 }
 
 const Argument& Context::argumentAt(int parameter) const { return session_.commandLine.arguments[parameter]; }

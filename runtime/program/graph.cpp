@@ -8,6 +8,7 @@
 #include "runtime/graph/transform.h"
 #include "runtime/io/read_properties.h"
 #include "runtime/io/write_graph.h"
+#include "runtime/program/containers.h"
 #include "runtime/program/session.h"
 
 namespace fal::rt {
@@ -22,8 +23,12 @@ void Graph::become(std::shared_ptr<GraphData> data) {
 }
 
 void Graph::rebuild(Topology topology) {
+  if (!edgeProperties_.empty()) {
+    const HostArray<int64_t> originals =
+        topology.points == points() ? originalEdges(this->topology(), topology) : HostArray<int64_t>(0);
+    for (PerElement* property : edgeProperties_) property->rearrange(originals);
+  }
   become(std::make_shared<GraphData>(std::move(topology), context_.session().stats));
-  ++edgeVersion_;
 }
 
 void Graph::reset() {

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "runtime/driver/graph_parts.h"
 #include "runtime/driver/region.h"
@@ -12,6 +13,7 @@
 namespace fal::rt {
 
 class Context;
+class PerElement;
 struct Table;
 
 /// Names one version of a graph at a time. Versions never change, so copies share them.
@@ -41,8 +43,8 @@ class Graph {
   }
   int points() const { return view_.shape.points; }
   long edges() const { return view_.shape.edges; }
-  /// Changes when the edges get new indices.
-  int edgeVersion() const { return edgeVersion_; }
+  /// The edge properties, whose values move when the edges get new indices.
+  std::vector<PerElement*>& edgeProperties() { return edgeProperties_; }
   const Topology& topology() const;
   std::string idOf(int point) const;
   int pointById(const std::string& id) const { return topology().ids ? topology().ids->find(id) : FAL_NONE; }
@@ -70,7 +72,7 @@ class Graph {
   std::shared_ptr<GraphData> data_;
   fal_graph view_{};
   unsigned viewed_ = 0;
-  int edgeVersion_ = 0;
+  std::vector<PerElement*> edgeProperties_;
 };
 
 }  // namespace fal::rt

@@ -121,15 +121,14 @@ def _attempt(test):
     except Exception as error:
         text = str(error) if isinstance(error, Failed) else traceback.format_exc()
         outcome, detail = "failed", "".join(f"\n    {line}" for line in text.splitlines())
-    if outcome != "failed":  # A failed command can be run again by hand until the next run.
+    if outcome != "failed":  # A failed command can be run again by hand.
         shutil.rmtree(folder)
     return outcome, f"{outcome:8}{test.name} ({time.monotonic() - start:.1f} s){detail}"
 
 
 def run_all(tests, jobs):
     """Prints each outcome and the totals, and says whether nothing failed."""
-    shutil.rmtree(WORK / "scratch", ignore_errors=True)
-    (WORK / "scratch").mkdir(parents=True)
+    (WORK / "scratch").mkdir(parents=True, exist_ok=True)
     outcomes = {}
     pool = ThreadPoolExecutor(jobs)
     try:
