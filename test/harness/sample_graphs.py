@@ -40,7 +40,7 @@ class Input:
 
 
 def _read_metis(path):
-    header, *rows = [[int(word) for word in line.split()] for line in path.read_text().splitlines()]
+    header, *rows = ([int(word) for word in line.split()] for line in path.read_text().splitlines())
     ids = list(range(1, header[0] + 1))
     edges = []
     for point, row in zip(ids, rows, strict=False):
@@ -103,7 +103,7 @@ OWN: dict[str, Callable[[], graphs.Graph]] = {
     "negative-detour": partial(graphs.inline, "0>1:2 0>2:5 2>1:-4 1>3:1"),
     "far-ids": partial(graphs.inline, "0>4294967297:3 4294967297>1:4 1>70:5"),
     "two-cliques": partial(_complete, range(4), range(4, 8)),
-    "large-clique": partial(_complete, range(140)),
+    "large-clique": partial(_complete, range(260)),
     "rings": _rings,
     "chain-of-cycles": partial(_chain_of_cycles, 300),
     **{name: partial(graphs.generated, name) for name in graphs.GENERATORS},

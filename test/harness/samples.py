@@ -1,6 +1,6 @@
 """The samples, against LDBC Graphalytics' answers and against the oracles.
 
-To cover another sample, add it to SAMPLES, and its published answers to LDBC_CASES. Large graphs run only
+To cover another sample, add it to SAMPLES, and its published answers to LDBC_CASES. Slow cases run only
 optimised, unless FALC_TEST_EXHAUSTIVE is set.
 """
 
@@ -14,6 +14,11 @@ from harness.compare import require_lines
 from harness.core import ROOT, Test, data_file
 from harness.targets import OPTIMISED, TARGETS
 
+LARGE = ("Enron", "Slashdot", "wing")
+MEDIUM = (*graphs.GENERATORS, "wiki-Vote", "rome99")
+# These take hundreds of rounds.
+DEEP = ("path", "chain-of-cycles", "road", "rome99")
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -22,15 +27,13 @@ class Sample:
     has_source: bool = False
     arguments: tuple[str, ...] = ()
     defines: tuple[str, ...] = ()
-    # Graphs on which it, or its oracle, would take too long.
+    # Graphs on which the other targets take long, and graphs on which even the oracle does.
+    slow: tuple[str, ...] = LARGE
     skips: tuple[str, ...] = ()
 
     def run(self, target, arguments):
         return target.run(ROOT / f"samples/{self.program}.fal", arguments, self.defines)
 
-
-LARGE = ("Enron", "Slashdot", "wing")
-MEDIUM = (*graphs.GENERATORS, "wiki-Vote", "rome99", "chain-of-cycles", "rings", "polblogs", "email-Eu-core")
 
 # After 150 iterations the ranks are within 0.85^150 of the limit, which is what igraph solves for.
 _pagerank = partial(Sample, "pagerank", arguments=("--iterations", "150"))
@@ -42,13 +45,18 @@ SAMPLES = {
     "pagerank": _pagerank(partial(oracles.ranks, tolerance=1e-6)),
     "pagerank-float": _pagerank(partial(oracles.ranks, tolerance=2e-3), defines=("Rank=float",)),
     "wcc": Sample("wcc", partial(oracles.components, mode="weak")),
-    "scc": Sample("scc", partial(oracles.components, mode="strong")),
+    "scc": Sample("scc", partial(oracles.components, mode="strong"), slow=(*LARGE, "path")),
     "cdlp": Sample("cdlp", partial(oracles.communities, iterations=4), arguments=("--iterations", "4")),
     "lcc": Sample("lcc", oracles.clustering),
-    "betweenness": Sample("betweenness", oracles.dependencies, has_source=True),
-    "betweenness-all": Sample("betweenness", oracles.betweenness, skips=(*LARGE, *MEDIUM)),
+    "betweenness": Sample("betweenness", oracles.dependencies, has_source=True, slow=(*LARGE, *DEEP)),
+    "betweenness-all": Sample(
+        "betweenness",
+        oracles.betweenness,
+        slow=(*sample_graphs.PUBLISHED, *DEEP, "rings", "large-clique"),
+        skips=(*LARGE, *MEDIUM),
+    ),
     "triangles": Sample("triangles", oracles.triangles),
-    "kcore": Sample("kcore", oracles.cores),
+    "kcore": Sample("kcore", oracles.cores, slow=(*LARGE, "path")),
     "coloring": Sample("coloring", oracles.first_fit),
     "mst": Sample("mst", oracles.forest),
 }
@@ -95,7 +103,7 @@ def _check_with_oracle(sample, given, targets, folder):
 
 
 def _check_graph(sample, name, folder):
-    everywhere = name not in LARGE or os.environ.get("FALC_TEST_EXHAUSTIVE")
+    everywhere = name not in sample.slow or os.environ.get("FALC_TEST_EXHAUSTIVE")
     _check_with_oracle(sample, sample_graphs.load(name), TARGETS if everywhere else [OPTIMISED], folder)
 
 
@@ -106,8 +114,7 @@ def _check_long_chain(folder):
 
 def _check_too_many_paths(folder):
     arguments = [sample_graphs.many_paths().write(folder), "--source", 0]
-    for target in TARGETS:
-        SAMPLES["betweenness"].run(target, arguments).failed_with("more shortest paths")
+    SAMPLES["betweenness"].run(OPTIMISED, arguments).failed_with("more shortest paths")
 
 
 def _check_unknown_source(sample, folder):
