@@ -97,7 +97,7 @@ std::string HostPrinter::callFor(const Stmt& stmt) {
     case Action::ReadLine: return fmt::format("context.readLine({}, {})", site(stmt.range), list(arguments));
     case Action::Open: return "context.open(" + list(arguments) + ")";
     case Action::Close: return fmt::format("context.close({}, {})", site(stmt.range), list(arguments));
-    case Action::Clock: return "Context::clock()";
+    case Action::Clock: return "context.clock()";
     case Action::Quit: return "Context::quit(" + list(arguments) + ")";
     default: throw std::logic_error("host code has an action that only a kernel can do");
   }

@@ -86,7 +86,7 @@ enum class Action {
   // Host only. A format in `text` suits its arguments exactly: integers are Long (%lld, %lli) or ULong (%llu,
   // %llx, %llX, %llo), floating values Double, %c and `*` Int, %s String.
   Output,  ///< (things...) as `output` takes them; o is the graph whose ids name points, if there is one
-  Print,   ///< (File, values...)
+  Print,   ///< (File, values...); in a stage, (values...) for the stream `integer`
   /// (File or String, places...): Int. The format has no length modifiers: each place's type decides.
   Scan,
   ReadLine,  ///< (File, String place): Bool, false at the end of the file

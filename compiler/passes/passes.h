@@ -46,8 +46,8 @@ void pullSums(Module& module);
 /// Answers `hasEdge(p, w)`, where `p` is fixed in inner loops, from marks on the neighbours of `p`.
 void markNeighbours(Module& module);
 
-/// Moves declarations of properties and collections out of loops, and spells out copies and swaps of
-/// collections there, so that such loops can run on the device.
+/// Moves declarations of properties and collections out of loops, and makes stages of the copies, swaps and
+/// prints there, so that such loops can run on the device.
 void keepLoopsOnDevice(Module& module);
 
 /// Joins neighbouring loops over the same points that meet only in their own elements.

@@ -74,7 +74,7 @@ void Context::checkStack(const Site& site) const {
         fmt::format("{}: the recursion is too deep for the stack; `ulimit -s` raises its size", site.place));
 }
 
-double Context::clock() { return wallSeconds(); }
+double Context::clock() const { return wallSeconds() - session_.stats.buildSeconds; }
 
 void Context::quit(int status) { throw Quit{status}; }
 

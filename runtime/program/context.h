@@ -57,7 +57,8 @@ class Context {
   static int scan(const Site& site, std::string text, const char* format,
                   std::initializer_list<ScanTarget> targets);
   bool readLine(const Site& site, FILE* file, std::string& line);
-  static double clock();
+  /// Seconds, on a clock that stands still while kernels are built.
+  double clock() const;
 
   /// `error` and `assert`: the site's format takes the remaining arguments.
   [[noreturn]] static void stop(const Site* site, ...);

@@ -114,7 +114,9 @@ def _check_long_chain(folder):
 
 def _check_too_many_paths(folder):
     arguments = [sample_graphs.many_paths().write(folder), "--source", 0]
-    SAMPLES["betweenness"].run(OPTIMISED, arguments).failed_with("more shortest paths")
+    scores = [0, *range(1102, 2, -1), 0.25, 0.75, 0]
+    lines = [f"{p} {float(score)}" for p, score in enumerate(scores)]
+    require_lines(SAMPLES["betweenness"].run(OPTIMISED, arguments), lines)
 
 
 def _check_unknown_source(sample, folder):

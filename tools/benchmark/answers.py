@@ -8,7 +8,7 @@ import numpy as np
 from benchmark import references
 from benchmark.graphs import Graph
 from benchmark.peers import Outcome
-from benchmark.processes import BenchError, Values
+from benchmark.processes import BenchError, say, Values
 
 # A hub's rank is a sum of very many floats.
 RANK_TOLERANCE = 2e-3
@@ -98,8 +98,13 @@ def check_wcc(answer: Answer) -> None:
 
 def check_betweenness(answer: Answer) -> None:
     assert answer.source is not None
-    scores = references.dependencies(answer.graph, answer.source)
-    _require_top(answer, scores / scores.max(), GAP_SCORE_TOLERANCE)
+    scores, countable = references.dependencies(answer.graph, answer.source)
+    if countable.all():
+        _require_top(answer, scores / scores.max(), GAP_SCORE_TOLERANCE)
+    elif answer.peer:
+        say(
+            f"GAP's path counts overflow on {answer.graph.name}; our scores are checked against NumPy's alone."
+        )
     scores[answer.source] = 0
     require_equal(answer.ours, scores, "scores against NumPy's", DOUBLE_TOLERANCE)
 

@@ -64,9 +64,12 @@ def components(graph: Graph) -> Values:
 
 @_kept
 def dependencies(graph: Graph, source: int) -> Values:
-    """Brandes's, a level at a time. Like GAP, it gives the source a score too."""
+    """Two rows: Brandes's scores, a level at a time, and whether a double can count each point's paths.
+
+    Like GAP, it gives the source a score too.
+    """
     depth = np.full(graph.points, -1, dtype=np.int32)
-    paths, score = np.zeros(graph.points), np.zeros(graph.points)
+    paths, score = np.zeros(graph.points, dtype=np.longdouble), np.zeros(graph.points)
     depth[source], paths[source] = 0, 1
     levels = [np.array([source])]
     while len(levels[-1]):
@@ -81,8 +84,8 @@ def dependencies(graph: Graph, source: int) -> Values:
         for tails, heads in graph.outgoing.edges_of(levels[level]):
             onward = depth[heads] == level + 1
             p, t = tails[onward], heads[onward]
-            np.add.at(score, p, paths[p] / paths[t] * (1 + score[t]))
-    return score
+            np.add.at(score, p, (paths[p] / paths[t]).astype(np.float64) * (1 + score[t]))
+    return np.stack([score, paths <= np.finfo(np.float64).max])
 
 
 @_kept
