@@ -1,5 +1,6 @@
 """The tables, and the targets that they are held to."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import geometric_mean
 
@@ -80,9 +81,11 @@ def missed_targets(cells: Sequence[Cell]) -> Iterator[str]:
         if target.most_memory and _memory(cell) > target.most_memory:
             yield f"{where}: {_memory(cell):.2f} times the peer's memory, above {target.most_memory}"
     for target, group in by_target.items():
-        mean = geometric_mean(map(_speedup, group))
-        if mean < target.mean:
-            jobs = ", ".join(dict.fromkeys(cell.job for cell in group))
+        # A mean is set for all the shapes together.
+        shapes = Counter(cell.job for cell in group)
+        complete = [cell for cell in group if shapes[cell.job] >= len(TARGET_SHAPES)]
+        if complete and (mean := geometric_mean(map(_speedup, complete))) < target.mean:
+            jobs = ", ".join(dict.fromkeys(cell.job for cell in complete))
             yield f"{jobs}: geometric mean {mean:.2f}, below {target.mean}"
 
 
