@@ -89,7 +89,10 @@ Expr openCondition(const Frontier& frontier, const Stmt& inner, const Effects& e
   const bool elsewhere = effects.any([&](const Access& access) {
     const bool inside = std::any_of(access.context.begin(), access.context.end(),
                                     [&](const auto& outer) { return outer.first->var == inner.var; });
-    return access.writes() && (!inside || (access.where != Where::Neighbour && access.where != Where::Whole));
+    // A second loop over the point's neighbours, inside this one, reaches others than its own.
+    const bool atNeighbour = access.where == Where::Neighbour &&
+                             mentions(effects.definitions().resolve(placeRoot(access.place)), inner.var);
+    return access.writes() && (!inside || (!atNeighbour && access.where != Where::Whole));
   });
   if (carries || elsewhere) {
     whyNot = carries ? "the neighbour loop carries a local from one edge to the next"

@@ -159,12 +159,13 @@ class FrontierSplitter {
     if (readsWeight) stage_.settings.push_back({"FAL_WEIGHT", "", nullptr, inner_.weight->type});
     addFunction(stage_, "fetch", TypeKind::Void, {inner_.var}, prefetches(inner_.var));
 
-    if (frontier_.inOrder != nullptr && offersKeyItself(frontier_.key, effects_))
-      stage_.settings.push_back({"FAL_PLATEAUS"});
+    const bool floods = frontier_.inOrder != nullptr && offersKeyItself(frontier_.key, effects_);
+    if (floods) stage_.settings.push_back({"FAL_PLATEAUS"});
     if (addOpen()) {
       walkWith("FAL_BACKWARD(name)", reversed(forward));
       if (both) stage_.settings.push_back({"FAL_PULLS_ONLY_UNDIRECTED"});
-      if (frontier_.key && makesSameOffers(frontier_.key, effects_) && aloneMakesItsCandidates())
+      // A round without a bitmap needs a bound on its candidates, which a flood has not.
+      if (!floods && frontier_.key && makesSameOffers(frontier_.key, effects_) && aloneMakesItsCandidates())
         stage_.settings.push_back({"FAL_SAME_OFFERS"});
     }
     if (!both) return;
