@@ -8,7 +8,7 @@ import numpy as np
 from benchmark import references
 from benchmark.graphs import Graph
 from benchmark.peers import Outcome
-from benchmark.processes import BenchError, say, Values
+from benchmark.processes import BenchError, Values, say
 
 # A hub's rank is a sum of very many floats.
 RANK_TOLERANCE = 2e-3
@@ -102,9 +102,7 @@ def check_betweenness(answer: Answer) -> None:
     if countable.all():
         _require_top(answer, scores / scores.max(), GAP_SCORE_TOLERANCE)
     elif answer.peer:
-        say(
-            f"GAP's path counts overflow on {answer.graph.name}; our scores are checked against NumPy's alone."
-        )
+        say(f"GAP's path counts overflow on {answer.graph.name}; ours are checked against NumPy's alone.")
     scores[answer.source] = 0
     require_equal(answer.ours, scores, "scores against NumPy's", DOUBLE_TOLERANCE)
 
