@@ -67,23 +67,31 @@ class DomainLowering {
     return rangeLoop(index, sizeOf(collection), std::move(body), loop.parallel, loop.range);
   }
 
-  /// First in, first out. A `break` leaves the items that were not taken.
+  /// First in, first out. A `break` or a `return` leaves the items that were not taken.
   void inTurn(Stmt&& worklist, Block& out) {
     const SourceRange range = worklist.range;
     Var* items = worklist.object;
     const Expr taken = named(module_, out, "taken", longConstant(0));
-    const bool breaks = jumpsOut(worklist.body, StmtKind::Break);
+    const VarSet innerScopes = declaredIn(worklist.body);
+    expand(worklist.body, [&](Stmt&& stmt, Block& inner) {
+      if (stmt.kind == StmtKind::Return && stmt.value)
+        stmt.value = named(module_, inner, "result", stmt.value);
+      if (stmt.kind == StmtKind::Return || (stmt.kind == StmtKind::Exit && innerScopes.count(stmt.var) == 0))
+        dropTaken(items, taken, range, inner);
+      inner.push_back(std::move(stmt));
+    });
     Block body = {declare(worklist.var, itemOf(items, taken, range)),
                   assign(taken, binary(Op::Add, taken, longConstant(1), range))};
     append(body, std::move(worklist.body));
     out.push_back(loop(binary(Op::Less, taken, sizeOf(items)), std::move(body), {}, range));
-    Expr left = longConstant(0);
-    if (breaks) {
-      left = binary(Op::Max, left, binary(Op::Subtract, sizeOf(items), taken, range));
-      Var* index = module_.newVar("i", TypeKind::Long);
-      const Expr later = itemOf(items, binary(Op::Add, use(index), taken, range), range);
-      out.push_back(rangeLoop(index, left, {assign(itemOf(items, use(index), range), later)}, false, range));
-    }
+    dropTaken(items, taken, range, out);
+  }
+
+  void dropTaken(Var* items, const Expr& taken, SourceRange range, Block& out) {
+    const Expr left = binary(Op::Max, longConstant(0), binary(Op::Subtract, sizeOf(items), taken, range));
+    Var* index = module_.newVar("i", TypeKind::Long);
+    const Expr later = itemOf(items, binary(Op::Add, use(index), taken, range), range);
+    out.push_back(rangeLoop(index, left, {assign(itemOf(items, use(index), range), later)}, false, range));
     out.push_back(action(Action::Resize, items, {left}, range));
   }
 
