@@ -35,7 +35,6 @@ class Device {
   int workers() const { return workers_; }
   /// Whether workers see each other's writes within a launch, as the cores of a CPU do.
   bool coherent() const { return coherent_; }
-  size_t largestBuffer() const { return largestBuffer_; }
   const cl::CommandQueue& queue() const { return queue_; }
 
   Buffer share(const Memory& memory, cl_mem_flags access = CL_MEM_READ_WRITE);

@@ -8,8 +8,11 @@
 //   begin(c, p[, key])    the body up to its neighbour loop; gives whether that loop is reached
 //   fetch_point(c, p)     prefetches what `begin` reads
 // FAL_FORWARD(name), fal_out_name or fal_in_name, if the neighbour loop is split off:
-//   edge(c, p, t, e, w)   its body. It reads `e` if FAL_READS_EDGE is defined, and `w` if FAL_WEIGHT, its
-//   type, is. end(c, p)             the rest of the body fetch(c, t)           prefetches what `edge` reads
+//   edge(c, p, t, e, w)   its body
+//   end(c, p)             the rest of the body
+//   fetch(c, t)           prefetches what `edge` reads
+//   FAL_READS_EDGE        if `edge` reads `e`
+//   FAL_WEIGHT            the type of `w`, if `edge` reads it
 // FAL_BACKWARD(name) if pulling is right:
 //   open(c, t, best)      whether `edge` can still have an effect on `t`, if no key beats `best`
 //   FAL_PULLS_ONLY_UNDIRECTED  if `end` has work on a directed graph
