@@ -1,8 +1,8 @@
-# Script: writes the files of FOLDER to OUTPUT as C++ initialisers, {"name", "text"}.
-file(GLOB names RELATIVE "${FOLDER}" "${FOLDER}/*")
+# Script: writes FILES to OUTPUT as C++ initialisers, {"name", "text"}.
 set(entries "")
-foreach(name IN LISTS names)
-  file(READ "${FOLDER}/${name}" text)
+foreach(path IN LISTS FILES)
+  get_filename_component(name "${path}" NAME)
+  file(READ "${path}" text)
   string(APPEND entries "{\"${name}\", R\"embedded(${text})embedded\"},\n")
 endforeach()
 file(WRITE "${OUTPUT}" "${entries}")

@@ -36,10 +36,12 @@ class HostPrinter final : public CPrinter {
   void readParameter(const ir::Parameter& parameter, size_t number);
   void printMain();
 
-  // host_actions.cpp: launches, and calls of the runtime
-  void special(const ir::Stmt& stmt) override;
-  std::string binding(const ir::Binding& bound);
+  // host_regions.cpp: launches
+  class RegionPrinter;
   void printLaunch(const ir::Region& region);
+
+  // host_actions.cpp: calls of the runtime
+  void special(const ir::Stmt& stmt) override;
   /// The call that does an action, but for those on tables.
   std::string callFor(const ir::Stmt& stmt);
   std::string variadic(const std::vector<ir::Expr>& values, size_t first);

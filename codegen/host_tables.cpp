@@ -57,7 +57,7 @@ void HostPrinter::printOutput(const Stmt& stmt) {
     out.line("context.output(" + variable(first->var) + ");");
     return;
   }
-  out.open("");
+  out.open("if (const Outputting outputting{context})");
   out.line("Table table;");
   printRows(first, stmt.object);
   for (const ir::Expr& argument : stmt.arguments) {

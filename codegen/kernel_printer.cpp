@@ -167,26 +167,21 @@ class KernelPrinter final : public CPrinter {
         break;
       case Kind::Reads:
       case Kind::Writes:
-      case Kind::Grows:
-        field(fmt::format("__global {}*", type.isProperty()                ? types.nameOf(*type.element)
-                                          : type.kind == ir::TypeKind::Set ? "int"
-                                                                           : "fal_bag"),
-              name);
-        break;
+      case Kind::Grows: field("__global " + types.storageOf(type) + "*", name); break;
       case Kind::PrivateBags:
         field("__global fal_bag*", name,
               fmt::format("fal_private_bag({}, c.worker.id, sizeof({}))", name, types.nameOf(*type.element)));
         break;
       case Kind::Marks:
         field("__global uint*", name + "marks",
-              fmt::format("{}marks + (long)c.worker.id * fal_bitmap_words({}.points)", name, graphShape));
+              fmt::format("{}marks + (long)c.worker.id * fal_bitmap_words({}.slots)", name, graphShape));
         break;
       case Kind::Candidates:
         out.line("fal_candidates " + name + "candidates;");
         if (const ir::Expr& key = binding.stage->frontier->key)
           out.line(fmt::format("{0} {1}least, {1}greatest;", types.nameOf(key->type), name));
         arguments.push_back({"__global fal_frontier*", name + "frontier", name + "candidates",
-                             fmt::format("fal_candidates_at({}frontier, {}.points)", name, graphShape)});
+                             fmt::format("fal_candidates_at({}frontier, {}.slots)", name, graphShape)});
         break;
       case Kind::InTiles:
       case Kind::OutTiles:
@@ -273,12 +268,11 @@ class KernelPrinter final : public CPrinter {
 
   void printKernel(const std::vector<Argument>& arguments) {
     const std::string name = regionName(*region_);
-    std::string head =
-        "__kernel void " + name + "(__global fal_control* control, int mode, int workers, int partition";
+    std::string head = "__kernel void " + name + "(__global fal_control* control, int mode, int workers";
     for (const Argument& argument : arguments) head += ",\n    " + argument.type + " " + argument.name;
     out.open(head + ")");
     out.line(context() + " c;");
-    out.line("c.worker = fal_this_worker(control, workers, partition);");
+    out.line("c.worker = fal_this_worker(control, workers);");
     out.line("c.state = (__global " + name + "_state*)(control + 1);");
     for (const Argument& argument : arguments) out.line("c." + argument.field + " = " + argument.value + ";");
     out.line(name + "_rounds(&c, mode);");

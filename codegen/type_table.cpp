@@ -47,6 +47,11 @@ std::string literal(const ir::ExprNode& constant) {
   }
 }
 
+std::string TypeTable::storageOf(const ir::Type& object) {
+  if (object.isProperty()) return nameOf(*object.element);
+  return object.kind == ir::TypeKind::Set ? "int" : "fal_bag";
+}
+
 std::string TypeTable::fieldName(const ir::StructType& record, int64_t number) {
   return vocabulary_.nameOf(&record.fields[number].type, record.fields[number].name);
 }

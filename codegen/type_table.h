@@ -11,6 +11,8 @@ class TypeTable {
 
   /// An array is a struct with one field, `at`, so that it is a value like any other.
   std::string nameOf(const ir::Type& type);
+  /// What a kernel's pointer to a property, a set or a collection points at.
+  std::string storageOf(const ir::Type& object);
   std::string fieldName(const ir::StructType& record, int64_t number);
 
   // Functions for a type, by name.

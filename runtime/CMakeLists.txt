@@ -1,7 +1,7 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(LibArchive REQUIRED)
 
-file(GLOB graph_sources CONFIGURE_DEPENDS base/*.cpp graph/*.cpp io/*.cpp)
+file(GLOB graph_sources CONFIGURE_DEPENDS base/*.cpp graph/*.cpp io/*.cpp comm/*.cpp)
 add_library(fal_graph OBJECT ${graph_sources})
 target_compile_definitions(fal_graph PRIVATE FMT_HEADER_ONLY)
 target_link_libraries(fal_graph PUBLIC OpenMP::OpenMP_CXX LibArchive::LibArchive)
@@ -10,15 +10,16 @@ find_package(OpenCL REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-file(GLOB kernel_files CONFIGURE_DEPENDS kernels/*)
+file(GLOB kernel_files CONFIGURE_DEPENDS kernels/* ${PROJECT_SOURCE_DIR}/stdlib/dense/*.cl)
 add_custom_command(
   OUTPUT embedded_kernels.inc
-  COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/kernels -DOUTPUT=embedded_kernels.inc
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${kernel_files}" -DOUTPUT=embedded_kernels.inc
           -P ${PROJECT_SOURCE_DIR}/cmake/EmbedFiles.cmake
   DEPENDS ${kernel_files} ${PROJECT_SOURCE_DIR}/cmake/EmbedFiles.cmake
   VERBATIM)
 
-file(GLOB runtime_sources CONFIGURE_DEPENDS device/*.cpp driver/*.cpp partition/*.cpp program/*.cpp)
+file(GLOB runtime_sources CONFIGURE_DEPENDS device/*.cpp driver/*.cpp partition/*.cpp program/*.cpp tune/*.cpp
+     ${PROJECT_SOURCE_DIR}/stdlib/dense/*.cpp)
 add_library(fal_runtime STATIC ${runtime_sources} embedded_kernels.inc $<TARGET_OBJECTS:fal_graph>)
 target_include_directories(fal_runtime PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(fal_runtime PRIVATE FMT_HEADER_ONLY)

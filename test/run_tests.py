@@ -2,7 +2,7 @@
 
 Tests are named unit/..., errors/FILE, programs/FILE[:CASE], random/SEEDS, samples/SAMPLE/GRAPH,
 commands/NAME and docs/PAGE. FALC_RANDOM=500 makes that many random programs, and FALC_RANDOM=120:130 those of
-the seeds from 120 to 129.
+the seeds from 120 to 129. FALC_TEST_OPTIONS='--schedule gpu' makes those options the only target beside -O0.
 
 test/errors/*.fal are given to `falc check`. The diagnostics must be exactly those that the lines name:
 
@@ -35,9 +35,11 @@ its own case.
 """
 
 import argparse
+import importlib
+import pkgutil
 import sys
 
-from harness import commands, docs, errors, programs, random_programs, samples, unit
+import harness
 from harness.core import run_all
 
 
@@ -54,9 +56,13 @@ def main():
     if options.jobs < 1:
         parser.error("--jobs must be at least 1")
 
+    modules = [
+        importlib.import_module(f"harness.{found.name}") for found in pkgutil.iter_modules(harness.__path__)
+    ]
     tests = [
         test
-        for suite in (unit, errors, programs, random_programs, samples, commands, docs)
+        for suite in modules
+        if hasattr(suite, "collect")
         for test in suite.collect()
         if not options.filters or any(part in test.name for part in options.filters)
     ]

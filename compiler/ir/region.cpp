@@ -24,7 +24,7 @@ std::set<GraphPart> partsFor(const ExprNode& expr) {
     case Op::EdgeTwin: return {Part::InEdges};
     case Op::EdgeBetween:
     case Op::HasEdge: return {Part::OutBounds, Part::OutEnds, Part::Indices};
-    case Op::SlotOf: return {Part::SlotsOfIndices};
+    case Op::SlotOf: return {Part::Indices, Part::SlotsOfIndices};
     case Op::IndexOf: return {Part::Indices};
     default: return {};
   }

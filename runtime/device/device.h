@@ -1,60 +1,46 @@
-// One OpenCL device with a program's kernels.
+// One OpenCL device with the kernels that have been built for it.
 #pragma once
 
 #include <map>
-#include <memory>
 #include <string>
 
-#include "runtime/base/memory.h"
-#include "runtime/base/stats.h"
-#include "runtime/device/opencl.h"
+#include "runtime/device/device_array.h"
+#include "runtime/device/device_options.h"
 
 namespace fal::rt {
 
-/// A buffer over host memory, which must outlive it. A CPU device uses that memory itself.
-class Buffer {
- public:
-  Buffer() = default;
-  Buffer(cl::Buffer buffer, std::shared_ptr<void> accounting)
-      : buffer_(std::move(buffer)), accounting_(std::move(accounting)) {}
-
-  const cl::Buffer& get() const { return buffer_; }
-  explicit operator bool() const { return buffer_.get() != nullptr; }
-
- private:
-  cl::Buffer buffer_;
-  /// Takes the buffer's bytes off the device's count when the last copy goes.
-  std::shared_ptr<void> accounting_;
-};
-
 class Device {
  public:
-  Device(const cl::Device& device, int threads, Stats& stats);
+  Device(const cl::Device& device, const DeviceOptions& options);
 
+  const cl::Device& handle() const { return device_; }
+  const cl::Context& context() const { return context_; }
+  const cl::CommandQueue& queue() const { return queue_; }
+  DeviceMemory& memory() { return memory_; }
   /// How many work-groups a launch has, each of one work-item.
   int workers() const { return workers_; }
   /// Whether workers see each other's writes within a launch, as the cores of a CPU do.
   bool coherent() const { return coherent_; }
-  const cl::CommandQueue& queue() const { return queue_; }
 
-  Buffer share(const Memory& memory, cl_mem_flags access = CL_MEM_READ_WRITE);
-
-  bool built() const { return program_.get() != nullptr; }
-  void build(const std::string& source, const std::string& options);
-  /// The kernel of this name. `fresh` says whether this is the first call for it.
-  cl::Kernel& kernel(const std::string& name, bool& fresh);
+  /// The kernel of this name in `source`, which is built at the first call with these options. `fresh` says
+  /// whether this is the first call for the kernel.
+  cl::Kernel& kernel(const char* source, const std::string& options, const std::string& name, bool& fresh);
 
  private:
+  struct Built {
+    cl::Program program;
+    std::map<std::string, cl::Kernel> kernels;
+  };
+
+  cl::Program build(const char* source, const std::string& options) const;
+
   cl::Device device_;
   cl::Context context_;
   cl::CommandQueue queue_;
-  cl::Program program_;
-  std::map<std::string, cl::Kernel> kernels_;
+  DeviceMemory memory_;
+  std::map<std::pair<const char*, std::string>, Built> programs_;
   bool coherent_;
   int workers_;
-  size_t largestBuffer_;
-  std::shared_ptr<int64_t> liveBytes_ = std::make_shared<int64_t>(0);
-  Stats& stats_;
 };
 
 }  // namespace fal::rt

@@ -4,7 +4,8 @@
 
 #include <functional>
 
-#include "runtime/driver/arguments.h"
+#include "runtime/driver/scratch.h"
+#include "runtime/partition/partitions.h"
 
 namespace fal::rt {
 
@@ -13,34 +14,21 @@ class Driver {
   /// Takes what a region prints to standard output (1) or standard error (2).
   using Printer = std::function<void(const Site& site, int stream, const std::string& text)>;
 
-  /// `queuedRounds` treats every device as one whose workers see each other's writes only between launches.
-  Driver(Partitions& partitions, const char* kernels, const Site* sites, bool queuedRounds, Stats& stats)
-      : partitions_(partitions),
-        kernels_(kernels),
-        sites_(sites),
-        queuedRounds_(queuedRounds),
-        stats_(stats),
-        arguments_(partitions) {}
+  Driver(Partitions& partitions, const char* kernels, const Site* sites, Stats& stats)
+      : partitions_(partitions), kernels_(kernels), sites_(sites), stats_(stats) {}
 
   /// Throws Error if a check fails; the state is then as it was.
   void run(const RegionCall& call, const Printer& print);
 
  private:
-  struct Launch;
-
   bool attempt(const RegionCall& call, std::vector<int64_t>& room, const Printer& print);
-  Launch prepare(const RegionCall& call, const std::vector<int64_t>& room, int partition, Exchange& exchange);
-  void enqueue(const Launch& launch, int mode);
-  void runUntilPause(const Launch& launch, std::vector<unsigned char>& block, const Printer& print);
-  void takeTurns(const std::vector<Launch>& launches, std::vector<unsigned char>& block, Exchange& exchange,
-                 const Printer& print);
+  std::vector<KernelArgument> bind(const RegionCall& call, const std::vector<int64_t>& room, Device& device);
 
   Partitions& partitions_;
   const char* kernels_;
   const Site* sites_;
-  bool queuedRounds_;
   Stats& stats_;
-  Arguments arguments_;
+  std::map<std::string, Scratch> scratch_;
   /// The room that each kernel's collections turned out to need.
   std::map<std::string, std::vector<int64_t>> room_;
 };

@@ -1,6 +1,8 @@
 // The arrays of a graph that code may ask for, in the order of fal_graph's fields.
 #pragma once
 
+#include "runtime/graph/topology.h"
+
 namespace fal::rt {
 
 enum GraphPart : unsigned {
@@ -16,6 +18,12 @@ enum GraphPart : unsigned {
   SlotsOfIndices = 1U << 9U,
 };
 
-constexpr unsigned graphPartCount = 10;
+inline bool isOutPart(GraphPart which) { return which <= OutWeights; }
+
+/// The bounds, ends or weights of either side's lists.
+inline const Memory& partOf(const Adjacency& lists, GraphPart which) {
+  if (which == OutBounds || which == InBounds) return lists.offsets.memory();
+  return which == OutEnds || which == InEnds ? lists.ends.memory() : lists.weights;
+}
 
 }  // namespace fal::rt

@@ -8,8 +8,8 @@
 
 namespace fal::rt {
 
-class Buffer;
 class Device;
+class DeviceArray;
 
 class Store {
  public:
@@ -24,12 +24,14 @@ class Store {
     return memory_;
   }
   /// Hands the array to a device until the host next asks for it.
-  const Buffer& onDevice(Device& device);
+  DeviceArray& onDevice(Device& device);
 
   /// Makes the array fit its graph, and leaves room for `items` if it is one that kernels add to.
   virtual void fit(int64_t items) = 0;
   /// The bytes that hold values.
   virtual size_t usedBytes() { return memory_.size(); }
+  /// How many of them come before the values, and describe them.
+  virtual size_t headBytes() const { return 0; }
   /// The bytes for each point if partitions keep the array by slot, or 0.
   virtual size_t rowBytes() const { return 0; }
 
@@ -39,11 +41,10 @@ class Store {
   void swap(Store& other) noexcept;
 
  private:
-  struct Shared;
   void fetch();
 
   Memory memory_;
-  std::unique_ptr<Shared> shared_;
+  std::unique_ptr<DeviceArray> shared_;
   bool onDevice_ = false;
 };
 

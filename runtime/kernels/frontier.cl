@@ -17,9 +17,9 @@
 //   open(c, t, best)      whether `edge` can still have an effect on `t`, if no key beats `best`
 //   FAL_PULLS_ONLY_UNDIRECTED  if `end` has work on a directed graph
 //   FAL_SAME_OFFERS       if equal keys make equal offers, and only this stage's offers make its candidates
-// FAL_KEEPS_PASSING if a point stays a candidate while it passes the filter
-// FAL_KEY, a type from FAL_KEY_LEAST to FAL_KEY_GREATEST in the order FAL_BEFORE(a, b), if candidates have
-// keys:
+// FAL_VISITS_MIRRORS if mirrors are candidates too, and FAL_FORWARD has every edge to an own point and no
+// other FAL_KEEPS_PASSING if a point stays a candidate while it passes the filter FAL_KEY, a type from
+// FAL_KEY_LEAST to FAL_KEY_GREATEST in the order FAL_BEFORE(a, b), if candidates have keys:
 //   key(c, p)
 //   FAL_BY_LEVEL          only those whose key is level(c) have anything to do
 //   FAL_BEST_FIRST        one run of the stage reaches the fixed point, taking the best keys first, while
@@ -45,6 +45,12 @@ enum { FAL_SCAN = 1, FAL_PUSH_QUEUES, FAL_PUSH_BITMAP, FAL_PULL };
 #define FAL_BEGIN(p, key) FAL_STAGE(begin)(c, p, key)
 #else
 #define FAL_BEGIN(p, key) FAL_STAGE(begin)(c, p)
+#endif
+// The slots that may be candidates.
+#ifdef FAL_VISITS_MIRRORS
+#define FAL_VISITED (c->FAL_GRAPH.shape.slots)
+#else
+#define FAL_VISITED (c->FAL_GRAPH.shape.owned)
 #endif
 #ifdef FAL_READS_EDGE
 #define FAL_EDGE(side, arc) side(edge)(g, arc)
@@ -87,7 +93,7 @@ FAL_INLINE void FAL_STAGE(attach)(FAL_CONTEXT* c) {
 }
 
 FAL_INLINE void FAL_STAGE(activate)(FAL_CONTEXT* c, int p) {
-  if (!FAL_SLOTS_ARE_INDICES && p >= c->FAL_GRAPH.shape.owned) return;
+  if (FAL_PARTITIONED && (uint)(p - c->FAL_GRAPH.shape.first) >= FAL_VISITED) return;
 #ifdef FAL_PLATEAUS
   // A point that gets the round's best key is final. Its worker floods on from it at once, before worse keys
   // spread over the same plateau.
@@ -145,3 +151,5 @@ FAL_INLINE void FAL_STAGE(work)(FAL_CONTEXT* c) {
 #undef FAL_PULLS_ONLY_UNDIRECTED
 #undef FAL_BEST_FIRST
 #undef FAL_TRACKS_KEYS
+#undef FAL_VISITS_MIRRORS
+#undef FAL_VISITED

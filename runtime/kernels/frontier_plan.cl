@@ -23,7 +23,7 @@ FAL_INLINE long FAL_STAGE(estimate)(FAL_CONTEXT* c, long total) {
 #ifdef FAL_FORWARD
   const fal_graph* g = &c->FAL_GRAPH;
 #ifndef FAL_BEST_FIRST
-  if (total * g->shape.max_degree < g->shape.edges / 64) return total * min(g->shape.max_degree, 16) + 1;
+  if (total * g->shape.max_degree < g->shape.arcs / 64) return total * min(g->shape.max_degree, 16) + 1;
 #endif
   int sample[FAL_SAMPLES];
   const int wanted = g->shape.max_degree > 64 ? FAL_SAMPLES : clamp(total / 256, 16L, (long)FAL_SAMPLES);
@@ -81,6 +81,8 @@ FAL_INLINE long FAL_STAGE(plan_round)(FAL_CONTEXT* c) {
 #else
   fal_bool may_pull = true;
 #endif
+  // A pull must see the candidates among all neighbours.
+  may_pull &= FAL_VISITED == shape.slots;
 #ifdef FAL_BEST_FIRST
   head->deferring = FAL_STAGE(in_order)(c);
 #endif
@@ -107,24 +109,24 @@ FAL_INLINE long FAL_STAGE(plan_round)(FAL_CONTEXT* c) {
   if (total == 0) return 0;
   const long edges = FAL_STAGE(estimate)(c, total);
   fal_collect_on(&c->worker, FAL_CANDIDATES, !head->side);
-  const int words = fal_bitmap_words(shape.points);
+  const int words = fal_bitmap_words(shape.slots);
   head->marked = head->marking;
   // A flood is one worker's, so it may not go on much longer than the round would.
   head->flood_budget = head->deferring ? 8 * edges / c->worker.count + 65536 : 0;
 #ifdef FAL_SAME_OFFERS
   // Where all offers are equal and the queues cannot overflow, a round needs neither atomics nor a bitmap: at
-  // worst two workers store the same value and both queue the point.
-  head->marking =
-      !(may_pull && head->uniform && total * shape.max_degree <= fal_queue_capacity(shape.points));
+  // worst two workers store the same value and both queue the point. An exchange may bring any number.
+  head->marking = FAL_PARTITIONED ||
+                  !(may_pull && head->uniform && total * shape.max_degree <= fal_queue_capacity(shape.slots));
 #endif
 #ifdef FAL_BACKWARD
   // A pull looks at every point, but leaves most at their first neighbours.
-  if (may_pull && head->marked && head->marking && edges > shape.edges / FAL_PULL_SHARE + shape.points / 2) {
+  if (may_pull && head->marked && head->marking && edges > shape.arcs / FAL_PULL_SHARE + shape.owned / 2) {
     fal_plan_chunks(&c->worker, FAL_PULL, words, FAL_BATCH / 32, 1024);
     return edges;
   }
 #endif
-  if (total > fal_queue_capacity(shape.points))
+  if (total > fal_queue_capacity(shape.slots))
     fal_plan_chunks(&c->worker, FAL_PUSH_BITMAP, words, 1, 512);
   else
     fal_plan_chunks(&c->worker, FAL_PUSH_QUEUES, total * 4, 1, FAL_BATCH);
@@ -136,8 +138,6 @@ FAL_PHASE long FAL_STAGE(plan)(FAL_CONTEXT* c) {
   const int phase = c->worker.control->phase;
   FAL_STAGE(start)(c);
   if (phase == FAL_BEGUN) {
-    // After an exchange, any point may have changed.
-    if (c->worker.control->pause) head->stale = true;
 #ifdef FAL_BY_LEVEL
     const FAL_KEY level = FAL_STAGE(level)(c);
     if (level <= FAL_AS_KEY(head->level) || level >= FAL_AS_KEY(head->horizon)) head->stale = true;
@@ -153,6 +153,10 @@ FAL_PHASE long FAL_STAGE(plan)(FAL_CONTEXT* c) {
 #ifdef FAL_BEST_FIRST
     // Once order is not free, one round that puts nothing off catches up with a true round.
     if (!head->deferring) return 0;
+    if (FAL_PARTITIONED && c->worker.control->spent >= c->worker.control->budget) {
+      c->worker.control->unfinished = fal_collected(&c->worker, FAL_CANDIDATES) > 0;
+      return 0;
+    }
 #else
     return 0;
 #endif

@@ -20,7 +20,7 @@ FAL_PHASE void FAL_STAGE(pull)(const FAL_CONTEXT* shared) {
     FAL_AS_WRITTEN for (long word = first; word < last;) {
       int size = 0;
       FAL_AS_WRITTEN for (; word < last && size <= FAL_BATCH - 32; ++word) {
-        uint open = fal_present(word, g->shape.points);
+        uint open = fal_present(word, g->shape.owned);
         FAL_KEEP_BITS(open, word, t, FAL_STAGE(open)(c, t, best));
         FAL_KEEP_BITS(open, word, t, FAL_BACKWARD(end)(g, t) > FAL_BACKWARD(begin)(g, t));
         FAL_FOR_BITS (t, word, open) batch[size++] = t;

@@ -5,14 +5,15 @@ FAL_PHASE void FAL_STAGE(scan)(const FAL_CONTEXT* shared) {
   FAL_STAGE(start)(c);
   fal_candidates* set = FAL_CANDIDATES;
   __global uint* other = fal_bitmap(&c->worker, set, 1);
-  const long owned = c->FAL_GRAPH.shape.owned;
+  const long base = FAL_PARTITIONED ? c->FAL_GRAPH.shape.first : 0;
   for (long first, last; fal_take_chunk(&c->worker, &first, &last);) {
     FAL_AS_WRITTEN for (long word = first; word < last; ++word) {
-      uint bits = fal_present(word, owned);
+      const uint present = fal_present(word, base + FAL_VISITED) & ~fal_present(word, base);
+      uint bits = present;
       FAL_KEEP_BITS(bits, word, p, FAL_STAGE(filter)(c, p));
 #ifdef FAL_BY_LEVEL
       const FAL_KEY level = FAL_STAGE(level)(c);
-      uint later = fal_present(word, owned);
+      uint later = present;
       FAL_KEEP_BITS(later, word, p,
                     (FAL_STAGE(key)(c, p) > level) & (FAL_STAGE(key)(c, p) < c->FAL_STAGE(least)));
       FAL_STAGE(track_word)(c, word, later);

@@ -19,25 +19,31 @@ typedef struct {
   FAL_GLOBAL const int* slots;
 } fal_graph;
 
-// Where slots are in index order, one point's arcs end where the next one's begin. Otherwise the ends follow
-// the beginnings as a second array.
-#if FAL_SLOTS_ARE_INDICES
-#define FAL_END_OFFSET(g) 1L
-FAL_INLINE int fal_index_of(const fal_graph* g, long slot) { return (void)g, (int)slot; }
-FAL_INLINE int fal_slot_of(const fal_graph* g, int index) { return (void)g, index; }
-#else
-#define FAL_END_OFFSET(g) ((long)(g)->shape.points)
-FAL_INLINE int fal_index_of(const fal_graph* g, long slot) { return g->indices[slot]; }
-FAL_INLINE int fal_slot_of(const fal_graph* g, int index) { return g->slots[index]; }
-#endif
+// A partition that holds the whole graph has no tables: its slots are indices.
+FAL_INLINE int fal_index_of(const fal_graph* g, long slot) {
+  return FAL_PARTITIONED && g->indices ? g->indices[slot] : (int)slot;
+}
+
+// `slots` lists the slots in the order of their indices.
+FAL_INLINE int fal_slot_of(const fal_graph* g, int index) {
+  if (!FAL_PARTITIONED || !g->slots) return index;
+  if (g->shape.slots == g->shape.points) return g->slots[index];
+  int first = 0;
+  for (int last = g->shape.slots; first < last;) {
+    const int middle = first + (last - first) / 2;
+    if (g->indices[g->slots[middle]] < index)
+      first = middle + 1;
+    else
+      last = middle;
+  }
+  return first < g->shape.slots && g->indices[g->slots[first]] == index ? g->slots[first] : g->shape.slots;
+}
 
 #define FAL_SIDE(side)                                                                                   \
   FAL_INLINE FAL_GLOBAL const long* fal_##side##_bounds(const fal_graph* g) { return g->side##_bounds; } \
   FAL_INLINE FAL_GLOBAL const int* fal_##side##_ends(const fal_graph* g) { return g->side##_ends; }      \
   FAL_INLINE long fal_##side##_begin(const fal_graph* g, long p) { return g->side##_bounds[p]; }         \
-  FAL_INLINE long fal_##side##_end(const fal_graph* g, long p) {                                         \
-    return g->side##_bounds[p + FAL_END_OFFSET(g)];                                                      \
-  }                                                                                                      \
+  FAL_INLINE long fal_##side##_end(const fal_graph* g, long p) { return g->side##_bounds[p + 1]; }       \
   FAL_INLINE int fal_##side##_degree(const fal_graph* g, long p) {                                       \
     return (int)(fal_##side##_end(g, p) - fal_##side##_begin(g, p));                                     \
   }                                                                                                      \

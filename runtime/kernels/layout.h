@@ -49,11 +49,16 @@ typedef struct {
   int position;
   int stage;
   int phase;
-  int pause;  // stop before and after each stage, for an exchange
+  int unfinished;  // a best-first stage spent its budget and has candidates left
+  long base;       // the first item of this partition
   long items;
   long chunk;
   long rounds;
-  long pad2[11];
+  long spent;   // the cost of the stage's phases so far
+  long budget;  // the cost after which a best-first stage stops for an exchange
+  int partition;
+  int partitions;
+  long pad2[7];
 
   // The first failed check: a site from 1 up, or minus one minus the number of a binding that must grow.
   int failure;
@@ -64,10 +69,13 @@ typedef struct {
   long pad3[6];
 } fal_control;
 
-// A partition's view of a graph. Its own points have the slots below `owned`.
+// A graph, and a partition's view of it.
 typedef struct {
   long edges;
+  long arcs;  // the out-edges of the partition's own points
   int points;
+  int slots;  // own points and mirrors. Arrays have one more, for every point that the partition lacks.
+  int first;  // the slot of the first own point; 0 unless slots are indices
   int owned;
   int undirected;
   int max_degree;  // of the out-edges, and of the in-edges if they are in use

@@ -42,7 +42,6 @@ typedef struct {
   fal_where control;
   int id;
   int count;
-  int partition;
   fal_bool alone;      // no other worker runs
   fal_bool exclusive;  // no other worker writes the elements that this one does
 } fal_worker;
@@ -57,8 +56,8 @@ typedef struct {
 // Generated code passes this to its checks.
 #define here (c->worker.control)
 
-FAL_INLINE fal_worker fal_this_worker(fal_where control, int workers, int partition) {
-  const fal_worker worker = {control, get_group_id(0), workers, partition, false, false};
+FAL_INLINE fal_worker fal_this_worker(fal_where control, int workers) {
+  const fal_worker worker = {control, get_group_id(0), workers, false, false};
   return worker;
 }
 
@@ -105,6 +104,12 @@ FAL_INLINE fal_bool fal_take_chunk(const fal_worker* w, long* first, long* last)
   *first = chunk * w->control->chunk;
   *last = min(*first + w->control->chunk, w->control->items);
   return *first < *last && !fal_failed(w->control);
+}
+
+// How many of `items` fall to the partitions before this one.
+FAL_INLINE long fal_dealt(fal_where control, long items, int partition) {
+  const int partitions = FAL_PARTITIONED ? control->partitions : 1;
+  return items / partitions * partition + min(items % partitions, (long)partition);
 }
 
 // Plans a phase of `items` in enough chunks to even out the workers, each a multiple of `least`.

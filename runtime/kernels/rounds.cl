@@ -1,9 +1,10 @@
 // Takes a region round and round: its step, then the phases of the stage that the step asks for.
 //
 // Expects FAL_CONTEXT, and FAL_REGION(name) for:
-//   step(c, after)   runs the scalar code that follows the stage `after`; gives the next stage, or 0 at the
-//   end plan(c, stage)   prepares the stage's next phase and gives a guess of its cost in edges, or 0 if it
-//   is done work(c, stage)   does chunks of the phase until none is left
+//   step(c, after)   runs the scalar code that follows the stage `after`. Gives the next stage, 0 at the end,
+//                    or a negative number for an exchange, which is the driver's to make.
+//   plan(c, stage)   prepares the stage's next phase; gives a guess of its cost in edges, or 0 if it is done
+//   work(c, stage)   does chunks of the phase until none is left
 //
 // On a device whose workers share coherent memory, one launch does many phases. A worker joins an open phase
 // through the gate, and the last to leave it plans the next. No worker depends on another being scheduled:
@@ -53,19 +54,20 @@ FAL_INLINE long FAL_REGION(advance)(FAL_CONTEXT* c) {
     if (control->position == FAL_AT_STEP) {
       control->stage = FAL_REGION(step)(c, control->stage);
       if (control->stage == 0 || fal_failed(control)) break;
+      if (control->stage < 0) return 0;
       control->position = FAL_AT_STAGE;
       control->phase = FAL_BEGUN;
-      if (control->pause) return 0;
+      control->spent = 0;
     }
     const long cost = FAL_REGION(plan)(c, control->stage);
     if (cost > 0) {
       control->position = FAL_AT_WORK;
       control->cursor = 0;
       control->rounds += 1;
+      control->spent += cost;
       return cost;
     }
     control->position = FAL_AT_STEP;
-    if (control->pause) return 0;
   }
   control->position = FAL_AT_END;
   return 0;

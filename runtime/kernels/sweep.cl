@@ -4,14 +4,28 @@
 //   start(c), finish(c)   around each chunk
 //   item(c, i)            the body
 // and either FAL_GRAPH, whose points are the items, or:
-//   count(c)              how many there are; they all fall to the first partition
+//   count(c)              how many there are; each partition takes a run of them, the first partition the
+//   first FAL_RECEIVES          if instead each partition has items of its own, which an exchange brought
+
+#ifdef FAL_RECEIVES
+#define FAL_IS_USED FAL_PARTITIONED
+#else
+#define FAL_IS_USED true
+#endif
 
 FAL_INLINE long FAL_STAGE(plan)(FAL_CONTEXT* c) {
-  if (c->worker.control->phase != FAL_BEGUN) return 0;
+  const fal_where control = c->worker.control;
+  if (!FAL_IS_USED || control->phase != FAL_BEGUN) return 0;
 #ifdef FAL_GRAPH
+  control->base = c->FAL_GRAPH.shape.first;
   const long count = c->FAL_GRAPH.shape.owned;
+#elif defined(FAL_RECEIVES)
+  control->base = 0;
+  const long count = FAL_STAGE(count)(c);
 #else
-  const long count = c->worker.partition == 0 ? FAL_STAGE(count)(c) : 0;
+  const long all = max(FAL_STAGE(count)(c), 0L);
+  control->base = fal_dealt(control, all, control->partition);
+  const long count = fal_dealt(control, all, control->partition + 1) - control->base;
 #endif
   if (count <= 0) return 0;
   fal_plan_chunks(&c->worker, 1, count, FAL_ITEM_COST == 1 ? 64 : 1, FAL_ITEM_COST == 1 ? 8192 : 512);
@@ -19,10 +33,12 @@ FAL_INLINE long FAL_STAGE(plan)(FAL_CONTEXT* c) {
 }
 
 FAL_PHASE void FAL_STAGE(work)(const FAL_CONTEXT* shared) {
+  if (!FAL_IS_USED) return;
   FAL_COPY_CONTEXT(shared);
+  const long base = FAL_PARTITIONED ? c->worker.control->base : 0;
   for (long first, last; fal_take_chunk(&c->worker, &first, &last);) {
     FAL_STAGE(start)(c);
-    for (long i = first; i < last; ++i) FAL_STAGE(item)(c, i);
+    for (long i = base + first; i < base + last; ++i) FAL_STAGE(item)(c, i);
     FAL_STAGE(finish)(c);
   }
 }
@@ -30,3 +46,5 @@ FAL_PHASE void FAL_STAGE(work)(const FAL_CONTEXT* shared) {
 #undef FAL_STAGE
 #undef FAL_GRAPH
 #undef FAL_ITEM_COST
+#undef FAL_RECEIVES
+#undef FAL_IS_USED

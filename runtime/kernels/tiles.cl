@@ -10,22 +10,25 @@
 FAL_INLINE long FAL_STAGE(plan)(FAL_CONTEXT* c) {
   const fal_shape shape = c->FAL_GRAPH.shape;
   if (c->worker.control->phase != FAL_BEGUN || shape.owned == 0) return 0;
-  fal_plan_chunks(&c->worker, 1, ((shape.owned - 1) >> c->FAL_STAGE(tile_shift)) + 1, 1, 1);
-  return shape.owned + shape.edges;
+  const int shift = c->FAL_STAGE(tile_shift);
+  fal_plan_chunks(&c->worker, 1, ((shape.first + shape.owned - 1) >> shift) - (shape.first >> shift) + 1, 1,
+                  1);
+  return shape.owned + shape.arcs;
 }
 
 FAL_PHASE void FAL_STAGE(work)(const FAL_CONTEXT* shared) {
   FAL_COPY_CONTEXT(shared);
   const fal_shape shape = c->FAL_GRAPH.shape;
   const int shift = c->FAL_STAGE(tile_shift);
-  const long blocks = ((shape.points - 1) >> shift) + 1;
+  const long blocks = ((shape.slots - 1) >> shift) + 1;
   __global const long* bounds = c->FAL_STAGE(tile_bounds);
   __global const uint* edges = c->FAL_STAGE(tile_edges);
   __global FAL_SUM* sums = (__global FAL_SUM*)c->FAL_STAGE(tile_sums) + ((long)c->worker.id << shift);
 
   for (long block, next; fal_take_chunk(&c->worker, &block, &next);) {
+    block += shape.first >> shift;
     const long base = block << shift;
-    const long size = min(1L << shift, shape.points - base);
+    const long size = min(1L << shift, shape.slots - base);
     for (long i = 0; i < size; ++i) sums[i] = 0;
     FAL_STAGE(start)(c);
     for (long from = 0; from < blocks; ++from) {
@@ -38,8 +41,8 @@ FAL_PHASE void FAL_STAGE(work)(const FAL_CONTEXT* shared) {
       }
     }
     // Short runs keep the partial results of reductions short, and so precise.
-    const long owned = min(size, shape.owned - base);
-    for (long first = 0; first < owned; first += 8192) {
+    const long owned = min(size, shape.first + shape.owned - base);
+    for (long first = max(shape.first - base, 0L); first < owned; first += 8192) {
       FAL_STAGE(start)(c);
       for (long i = first; i < min(first + 8192, owned); ++i) FAL_STAGE(item)(c, base + i, sums[i]);
       FAL_STAGE(finish)(c);

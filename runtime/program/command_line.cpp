@@ -45,6 +45,22 @@ T number(const std::string& option, const std::string& text, T least = std::nume
   throw Error(option + " takes " + wanted + ", not '" + text + "'");
 }
 
+/// Reads `4096`, `256M`, `1.5g`, `2GB` or `2 GiB`, all in powers of 1024.
+size_t byteCount(const std::string& option, const std::string& text) {
+  const size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
+  const std::string unit = CLI::detail::to_lower(CLI::detail::trim_copy(text.substr(digits)));
+  double scale = unit.empty() || unit == "b" ? 1 : 0;
+  double power = 1;
+  for (const std::string prefix : {"k", "m", "g", "t"}) {
+    power *= 1024;
+    if (unit == prefix || unit == prefix + "b" || unit == prefix + "ib") scale = power;
+  }
+  const double bytes = readNumber<double>(std::string_view(text).substr(0, digits)).value_or(0) * scale;
+  if (bytes < 1 || bytes > 0x1p60)
+    throw Error(option + " takes a size such as 256M or 2G, not '" + text + "'");
+  return static_cast<size_t>(bytes);
+}
+
 bool isNumber(const Parameter& parameter) {
   return parameter.kind == Parameter::Kind::Scalar && parameter.type != ScalarType::Point;
 }
@@ -161,7 +177,13 @@ class Parser {
     RunOptions& options = result_.options;
     addText("--device", "WHICH", options.device,
             "cpu, gpu, fpga, all, or numbers from 'falc devices', as in 0,2");
-    addCount("--threads", options.threads, 4096, "cores for a CPU device and for loading");
+    addCount("--threads", options.devices.threads, 4096, "cores for a CPU device and for loading");
+    addText("--partition", "HOW", options.partition, "auto, metis, range, or a file with each point's part");
+    addSize("--device-memory", options.devices.memoryLimit,
+            "use no more than this on a device, as in 256M; larger inputs stream through it");
+    addText("--schedule", "CLASS", options.devices.schedule, "use the kernels for a cpu, a gpu or an fpga");
+    addText("--kernel-binary", "FILE", options.devices.kernelBinary,
+            "kernels that were compiled ahead of time");
     addFlag("--undirected", options.undirected, "read the edges as undirected");
     addFlag("--simple", options.simple, "drop loops and parallel edges");
     addText("--format", "NAME", options.format,
@@ -177,8 +199,12 @@ class Parser {
     app_.option_defaults()->group("Options for testing");
     addCount("--partitions", options.partitions, 4096, "split the graph into N partitions");
     addFlag("--shuffle-slots", options.shuffleSlots, "keep the points in a random order");
-    addFlag("--queued-rounds", options.queuedRounds,
+    addFlag("--queued-rounds", options.devices.queuedRounds,
             "launch each round by itself, as on devices other than CPUs");
+    addFlag("--copy-buffers", options.devices.copyBuffers,
+            "copy arrays to a CPU device, as to other devices");
+    addSize("--largest-buffer", options.devices.largestBuffer, "lower the limit on one array of a device");
+    addSize("--largest-message", options.largestMessage, "lower the limit on one MPI message");
   }
 
   void addText(const std::string& name, const char* value, std::string& target, const char* help) {
@@ -190,6 +216,11 @@ class Parser {
       target = number(name, text, 1, most);
     };
     if (isFree(name)) app_.add_option_function<std::string>(name, store, help)->type_name("N");
+  }
+
+  void addSize(const std::string& name, size_t& target, const char* help) {
+    const auto store = [&target, name](const std::string& text) { target = byteCount(name, text); };
+    if (isFree(name)) app_.add_option_function<std::string>(name, store, help)->type_name("BYTES");
   }
 
   void addFlag(const std::string& name, bool& target, const char* help) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "runtime/base/scalar_type.h"
+#include "runtime/device/device_options.h"
 
 namespace fal::rt {
 
@@ -34,11 +35,12 @@ struct Interface {
 /// The options that every generated program has.
 struct RunOptions {
   std::string device;
-  /// 0 for the cores that the process may use.
-  int threads = 0;
+  DeviceOptions devices;
+  std::string partition = "auto";
   int partitions = 1;
   bool shuffleSlots = false;
-  bool queuedRounds = false;
+  /// In bytes; 0 for the transport's own.
+  size_t largestMessage = 0;
   bool undirected = false;
   bool simple = false;
   std::string format;

@@ -88,6 +88,7 @@ class Bag : public Store {
  public:
   void fit(int64_t items) override;
   size_t usedBytes() override { return sizeof(fal_bag) + host()->size * itemBytes_; }
+  size_t headBytes() const override { return sizeof(fal_bag); }
 
   fal_bag* host() { return static_cast<fal_bag*>(onHost().data()); }
   void reset() { host()->size = 0; }

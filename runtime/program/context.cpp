@@ -42,9 +42,10 @@ int Context::wordCount() const { return static_cast<int>(session_.commandLine.wo
 
 std::string Context::word(long number) const { return session_.commandLine.words[number]; }
 
+Outputting::Outputting(Context& context)
+    : stopwatch_(context.session().stats.outputSeconds), writes_(context.session().lastRepeat) {}
+
 void Context::output(const Site& site, Table& table, const Graph* graph) {
-  if (!session_.lastRepeat) return;
-  const Stopwatch stopwatch(session_.stats.outputSeconds);
   const auto check = [&](int32_t point, int32_t least) {
     if (point < least || point >= graph->points())
       throw Error(fmt::format("{}: point {} is out of range: the graph has {} points", site.place, point,
@@ -64,8 +65,7 @@ void Context::output(const Site& site, Table& table, const Graph* graph) {
 }
 
 void Context::output(const Graph& graph) {
-  const Stopwatch stopwatch(session_.stats.outputSeconds);
-  if (session_.lastRepeat) session_.output.write(graph.topology());
+  if (const Outputting outputting{*this}) session_.output.write(graph.topology());
 }
 
 void Context::checkStack(const Site& site) const {

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <string>
 
+#include "runtime/base/stopwatch.h"
 #include "runtime/driver/region.h"
 #include "runtime/io/output.h"
 #include "runtime/program/command_line.h"
@@ -72,6 +73,17 @@ class Context {
   void checkOpen(const Site& site, FILE* file) const;
 
   Session& session_;
+};
+
+/// The time from fetching results to having written them. It is true in the repeat that writes them.
+class Outputting {
+ public:
+  explicit Outputting(Context& context);
+  explicit operator bool() const { return writes_; }
+
+ private:
+  Stopwatch stopwatch_;
+  bool writes_;
 };
 
 struct Program {

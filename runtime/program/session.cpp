@@ -100,14 +100,19 @@ Session::Session(const Program& description, CommandLine words)
       commandLine(std::move(words)),
       output(commandLine.options.output),
       stackLimit(lowestSafeStackAddress(description.frameBytes)) {
-  const RunOptions& options = commandLine.options;
-  const int threads = options.threads > 0 ? options.threads : omp_get_num_procs();
-  omp_set_num_threads(threads);
-  if (*program.kernels == '\0') return;
+  const int threads = commandLine.options.devices.threads;
+  omp_set_num_threads(threads > 0 ? threads : omp_get_num_procs());
+  if (*program.kernels != '\0') driver.emplace(devices(), program.kernels, program.sites, stats);
+}
+
+Partitions& Session::devices() {
+  if (partitions) return *partitions;
   const Stopwatch stopwatch(stats.buildSeconds);
-  partitions.emplace(chooseDevices(options.device, threads), threads, options.partitions,
-                     options.shuffleSlots, stats);
-  driver.emplace(*partitions, program.kernels, program.sites, options.queuedRounds, stats);
+  DeviceOptions options = commandLine.options.devices;
+  options.threads = omp_get_max_threads();
+  partitions.emplace(chooseDevices(commandLine.options.device, options.threads), options, *transport);
+  stats.devices = 1;
+  return *partitions;
 }
 
 Session::~Session() {

@@ -21,6 +21,8 @@ struct Session {
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
 
+  /// Opens the devices at the first call.
+  Partitions& devices();
   std::shared_ptr<GraphData> load(const std::string& path, ScalarType weights);
   /// Loads a parameter's graph once for all repeats.
   std::shared_ptr<GraphData> loadArgument(int parameter, ScalarType weights);
@@ -29,6 +31,7 @@ struct Session {
 
   const Program& program;
   const CommandLine commandLine;
+  std::unique_ptr<Transport> transport = singleProcess();
   Stats stats;
   Output output;
   /// Only the last repeat prints.

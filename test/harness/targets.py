@@ -1,5 +1,7 @@
 """The ways to run a program, all of which must give its answer."""
 
+import os
+import shlex
 from dataclasses import dataclass
 
 from harness.core import falc
@@ -27,12 +29,13 @@ class Target:
 
 
 PLAIN = Target(compiler_options=("-O0",))
-OPTIMISED = Target()
+CHOSEN_OPTIONS = tuple(shlex.split(os.environ.get("FALC_TEST_OPTIONS", "")))
+OPTIMISED = Target(run_options=CHOSEN_OPTIONS)
 
 # The plain translation comes first: it is the oracle for the others.
 TARGETS = [
     PLAIN,
     OPTIMISED,
-    Target(run_options=("--queued-rounds",)),
+    Target(run_options=("--queued-rounds", "--copy-buffers")),
     Target(run_options=("--partitions", "2", "--shuffle-slots")),
-]
+][: 2 if CHOSEN_OPTIONS else None]

@@ -91,7 +91,7 @@ TEST_CASE("a parameter wins over the shared option of its name", "[command line]
       *parse(withParameter("repeat", ScalarType::Int), {"--repeat", "-3", "--threads", "2"});
   CHECK(line.arguments[0] == Argument{int64_t{-3}});
   CHECK(line.options.repeat == 1);
-  CHECK(line.options.threads == 2);
+  CHECK(line.options.devices.threads == 2);
   CHECK(parse(withParameter("help", ScalarType::Int), {"--help", "4"})->arguments[0] == Argument{int64_t{4}});
 }
 

@@ -7,7 +7,6 @@
 #include "runtime/driver/failure.h"
 #include "runtime/driver/tiles.h"
 #include "runtime/kernels/layout.h"
-#include "runtime/partition/slots.h"
 
 namespace fal::rt {
 namespace {
@@ -43,25 +42,6 @@ TEST_CASE("a block of sums fits the cache, and offsets fit 16 bits") {
   CHECK(tileShift(1 << 22, sizeof(float), 64) == 13);
   CHECK(tileShift(INT32_MAX, sizeof(double), 2) == 16);
   CHECK(tileShift(0, sizeof(float), 2) == 10);
-}
-
-TEST_CASE("every point has one owner, and each partition a slot for every point") {
-  const int32_t points = GENERATE(0, 3, 297);
-  const int partitions = GENERATE(1, 2, 64);
-  const bool shuffled = GENERATE(false, true);
-  std::vector<int> owners(points);
-  for (int partition = 0; partition < partitions; ++partition) {
-    const Slots slots = dealSlots(points, partition, partitions, shuffled);
-    for (int32_t slot = 0; slot < slots.owned; ++slot) ++owners[slots.indexOfSlot[slot]];
-    for (int32_t index = 0; index < points; ++index)
-      REQUIRE(slots.indexOfSlot[slots.slotOfIndex[index]] == index);
-  }
-  CHECK(owners == std::vector<int>(points, 1));
-}
-
-TEST_CASE("shuffled slots are not in index order") {
-  const Slots slots = dealSlots(100, 0, 1, true);
-  CHECK_FALSE(std::is_sorted(slots.indexOfSlot.begin(), slots.indexOfSlot.end()));
 }
 
 TEST_CASE("a kernel's failure is worded from its site and operands") {

@@ -21,7 +21,7 @@ Installation findInstallation(const char* argv0) {
   installation.includeFolder = installed ? prefix / "include/falc" : sources;
   installation.runtimeLibrary = binaries / "lib/libfal_runtime.a";
   installation.prelude = binaries / "lib/falc/prelude.h";
-  installation.deviceLister = binaries / "bin/falc-devices";
+  installation.programFolder = binaries / "bin";
   return installation;
 }
 

@@ -12,7 +12,8 @@ struct Installation {
   std::filesystem::path runtimeLibrary;
   /// A header that includes the runtime's, with its precompiled form beside it. It need not exist.
   std::filesystem::path prelude;
-  std::filesystem::path deviceLister;
+  /// Holds falc-devices, falc-graph and falc-tune.
+  std::filesystem::path programFolder;
 };
 
 /// Looks beside this executable if it is installed, and otherwise in the trees that it was built from and in.

@@ -39,7 +39,8 @@ void checkExecutablePath(const Options& options) {
 
 int perform(const Options& options, const Installation& installation) {
   // An OpenCL driver may load an LLVM of its own, which would clash with the one in this process.
-  if (options.command == Command::Devices) become(installation.deviceLister, "falc", {});
+  if (options.command == Command::HandedOver)
+    become(installation.programFolder / ("falc-" + options.program), "falc", options.programArguments);
 
   Sources sources;
   const std::unique_ptr<ir::Module> module = translate(sources, options, installation);
@@ -59,7 +60,7 @@ int perform(const Options& options, const Installation& installation) {
         throw Failure("cannot write to standard output");
       break;
     case Command::Check:
-    case Command::Devices: break;
+    case Command::HandedOver: break;
   }
   return 0;
 }

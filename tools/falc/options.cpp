@@ -20,10 +20,13 @@ cl::SubCommand emit("emit", "Write the host C++, the OpenCL C and a CMakeLists.t
 cl::SubCommand check("check", "Report a program's errors and warnings");
 cl::SubCommand explain("explain", "Say what each loop reads and writes, and which schedule it gets");
 cl::SubCommand devices("devices", "List the OpenCL devices, numbered as --device takes them");
+cl::SubCommand graph("graph", "Describe, convert, generate or partition a graph file");
+cl::SubCommand tune("tune", "Measure a device, and save the parameters that suit it");
 
 const std::pair<cl::SubCommand*, Command> commands[] = {
-    {&run, Command::Run},     {&build, Command::Build},     {&emit, Command::Emit},
-    {&check, Command::Check}, {&explain, Command::Explain}, {&devices, Command::Devices}};
+    {&run, Command::Run},          {&build, Command::Build},     {&emit, Command::Emit},
+    {&check, Command::Check},      {&explain, Command::Explain}, {&devices, Command::HandedOver},
+    {&graph, Command::HandedOver}, {&tune, Command::HandedOver}};
 
 cl::OptionCategory category("Compiler options");
 
@@ -32,7 +35,7 @@ struct ForPrograms {
   void apply(cl::Option& option) const {
     option.addCategory(category);
     for (const auto& [subcommand, command] : commands)
-      if (command != Command::Devices) option.addSubCommand(*subcommand);
+      if (command != Command::HandedOver) option.addSubCommand(*subcommand);
   }
 };
 
@@ -50,6 +53,9 @@ cl::opt<bool> dumpIr("dump-ir", cl::ZeroOrMore, cl::desc("Print the IR on stderr
                      ForPrograms());
 cl::opt<std::string> output("o", cl::value_desc("PATH"), cl::desc("The executable, or the folder, to write"),
                             cl::sub(build), cl::sub(emit), cl::cat(category));
+cl::opt<std::string> schedule("schedule", cl::value_desc("cpu|gpu|fpga"),
+                              cl::desc("With fpga, also write the kernels for offline compilation"),
+                              cl::sub(emit), cl::cat(category));
 
 /// LLVM's library registers options of its own. Hiding them is not enough: its help shows some regardless.
 void removeForeignOptions() {
@@ -93,20 +99,28 @@ Options parseOptions(int argc, char** argv) {
   if (!command && name != "--help" && name != "-h" && name != "--version")
     throw Failure("'" + name + "' is not a command" + advice);
 
+  Options options;
+  if (command && *command == Command::HandedOver) {
+    options.command = *command;
+    options.program = name;
+    options.programArguments.assign(argv + 2, argv + argc);
+    return options;
+  }
+
   removeForeignOptions();
   cl::SetVersionPrinter([](llvm::raw_ostream& out) { out << "falc " << configured::version << '\n'; });
   const int own = ownWords(argc, argv);
   cl::ParseCommandLineOptions(own, argv, "compiles Fal graph programs to OpenCL\n");
 
-  Options options;
   options.command = *command;  // Without one, LLVM has printed the help or the version and left.
   options.program = program;
   options.source = {{defines.begin(), defines.end()}, {importFolders.begin(), importFolders.end()}};
   options.optimise = !plain;
   options.dumpIr = dumpIr;
   options.output = output;
+  options.schedule = schedule;
   options.programArguments.assign(argv + own, argv + argc);
-  if (!devices && program.empty()) throw Failure("'falc " + name + "' needs a .fal file");
+  if (program.empty()) throw Failure("'falc " + name + "' needs a .fal file");
   if (build && output.empty()) throw Failure("'falc build' needs -o and the executable to write");
   if (emit && output.empty()) throw Failure("'falc emit' needs -o and the folder to write");
   return options;

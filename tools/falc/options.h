@@ -8,17 +8,20 @@
 
 namespace fal {
 
-enum class Command { Run, Build, Emit, Check, Explain, Devices };
+enum class Command { Run, Build, Emit, Check, Explain, HandedOver };
 
 struct Options {
   Command command = Command::Check;
+  /// The .fal file, or the name of a command that another program does.
   std::string program;
   SourceOptions source;
   bool optimise = true;
   bool dumpIr = false;
+  /// Of `emit`; empty for all that build from source.
+  std::string schedule;
   /// The executable of `build`, or the folder of `emit`.
   std::string output;
-  /// What follows the program's name in `run`.
+  /// What follows the program's name in `run`, or a command that is handed over.
   std::vector<std::string> programArguments;
 };
 

@@ -1,0 +1,147 @@
+#include "runtime/device/device_array.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "runtime/device/device.h"
+
+namespace fal::rt {
+namespace {
+
+using Lock = std::lock_guard<std::recursive_mutex>;
+
+/// OpenCL lets a device keep its own copy of host memory. A CPU's driver does not, which spares us a map and
+/// its wait at each use; this makes sure.
+bool sharesHostMemory(const cl::Context& context, const cl::Device& device, const cl::CommandQueue& queue) {
+  if ((device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) == 0) return false;
+  const HostArray<cl_int> probe(1);
+  const cl::Buffer buffer(context, CL_MEM_USE_HOST_PTR, sizeof(cl_int) + Memory::slack, probe.data());
+  queue.enqueueFillBuffer(buffer, cl_int{1}, 0, sizeof(cl_int));
+  queue.finish();
+  return probe[0] == 1;
+}
+
+size_t orElse(size_t chosen, size_t own) { return chosen > 0 ? std::min(chosen, own) : own; }
+
+}  // namespace
+
+DeviceMemory::DeviceMemory(const cl::Context& context, const cl::Device& device, size_t limit,
+                           size_t largestBuffer, bool copies)
+    : context_(context),
+      transfers_(context, device),
+      inPlace_(!copies && sharesHostMemory(context, device, transfers_)),
+      // Streaming would save nothing in place. Elsewhere the driver and the display need some memory too.
+      limit_(orElse(limit, inPlace_ ? SIZE_MAX / 4 : device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>() / 16 * 15)),
+      largestBuffer_(orElse(largestBuffer, device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>())) {}
+
+void DeviceMemory::makeRoom(size_t bytes) {
+  if (bytes > largestBuffer_)
+    throw Error(fmt::format("an array of {} bytes is larger than the device's largest buffer, of {} bytes",
+                            bytes, largestBuffer_));
+  for (auto next = resident_.begin(); next != resident_.end() && used_ + bytes > limit_;) {
+    DeviceArray* array = *next++;
+    if (array->holders_ == 0) array->evict();
+  }
+  if (used_ + bytes > limit_)
+    throw Error(fmt::format("this needs at least {} bytes of the device's memory, but {} are available",
+                            used_ + bytes, limit_));
+}
+
+DeviceArray::DeviceArray(Device& device, const Memory& host, Use use)
+    : memory_(device.memory()), data_(static_cast<char*>(host.data())), size_(host.size()), use_(use) {}
+
+DeviceArray::DeviceArray(Device& device, size_t bytes)
+    : memory_(device.memory()),
+      owned_(bytes),
+      data_(static_cast<char*>(owned_.data())),
+      size_(bytes),
+      use_(Use::Write) {}
+
+DeviceArray::~DeviceArray() { release(); }
+
+void DeviceArray::release() {
+  const Lock lock(memory_.mutex_);
+  if (buffer_.get() == nullptr) return;
+  const cl::Buffer released = std::move(buffer_);
+  memory_.used_ -= footprint();
+  memory_.resident_.erase(place_);
+}
+
+void DeviceArray::load() {
+  std::unique_lock<std::recursive_mutex> lock(memory_.mutex_);
+  if (buffer_.get() != nullptr) {
+    memory_.resident_.splice(memory_.resident_.end(), memory_.resident_, place_);
+  } else {
+    memory_.makeRoom(footprint());
+    const cl_mem_flags access = use_ == Use::Read ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE;
+    buffer_ = memory_.inPlace_
+                  ? cl::Buffer(memory_.context_, access | CL_MEM_USE_HOST_PTR, footprint(), data_)
+                  : cl::Buffer(memory_.context_, access, footprint());
+    place_ = memory_.resident_.insert(memory_.resident_.end(), this);
+    memory_.used_ += footprint();
+    memory_.peak_ = std::max(memory_.peak_, memory_.used_);
+  }
+  if (newest_ == Newest::Host && !memory_.inPlace_)
+    memory_.transfers_.enqueueWriteBuffer(buffer_, CL_TRUE, 0, footprint(), data_);
+  newest_ = Newest::Device;
+}
+
+const cl::Buffer& DeviceArray::onDevice() {
+  if (data_ == nullptr || (holders_ > 0 && newest_ == Newest::Device)) return buffer_;
+  try {
+    load();
+  } catch (const cl::Error& error) {
+    // Allocation may be lazy, so it is the first transfer that fails.
+    if (error.err() != CL_MEM_OBJECT_ALLOCATION_FAILURE && error.err() != CL_OUT_OF_RESOURCES) throw;
+    const Lock lock(memory_.mutex_);
+    release();
+    memory_.limit_ = (memory_.used_ + footprint()) / 4 * 3;
+    throw DeviceFull(describe(error));
+  }
+  return buffer_;
+}
+
+char* DeviceArray::read(size_t first, size_t bytes) {
+  if (newest_ == Newest::Device && use_ == Use::Write && !memory_.inPlace_ && bytes > 0)
+    memory_.transfers_.enqueueReadBuffer(buffer_, CL_TRUE, first, bytes, data_ + first);
+  return data_;
+}
+
+void DeviceArray::wrote(size_t first, size_t bytes) {
+  if (newest_ == Newest::Device && !memory_.inPlace_ && bytes > 0)
+    memory_.transfers_.enqueueWriteBuffer(buffer_, CL_TRUE, first, bytes, data_ + first);
+}
+
+char* DeviceArray::onHost() {
+  read(0, size_);
+  newest_ = Newest::Host;
+  return data_;
+}
+
+void DeviceArray::evict() {
+  onHost();
+  release();
+}
+
+Residence::Residence(std::vector<DeviceArray*> arrays) : arrays_(std::move(arrays)) {
+  for (DeviceArray* array : arrays_) {
+    const Lock lock(array->memory_.mutex_);
+    ++array->holders_;
+  }
+  try {
+    for (DeviceArray* array : arrays_) array->onDevice();
+  } catch (...) {
+    leave();
+    throw;
+  }
+}
+
+void Residence::leave() {
+  for (DeviceArray* array : arrays_) {
+    const Lock lock(array->memory_.mutex_);
+    --array->holders_;
+  }
+}
+
+}  // namespace fal::rt

@@ -1,0 +1,122 @@
+// Arrays that host code and one device's kernels take turns to use, and that device's memory as a cache of
+// them.
+#pragma once
+
+#include <cstdint>
+#include <list>
+#include <mutex>
+#include <vector>
+
+#include "runtime/base/error.h"
+#include "runtime/base/memory.h"
+#include "runtime/device/opencl.h"
+
+namespace fal::rt {
+
+class Device;
+class DeviceArray;
+
+/// The device refused an allocation that its limit allowed. Nothing is lost, and the limit is lower now.
+class DeviceFull : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Keeps the arrays on a device within a limit, by sending those that have waited longest back to the host.
+class DeviceMemory {
+ public:
+  /// A limit of 0 is the device's own. `copies` keeps even a CPU from using the host's memory in place.
+  DeviceMemory(const cl::Context& context, const cl::Device& device, size_t limit, size_t largestBuffer,
+               bool copies);
+
+  /// Whether kernels use the host's memory itself.
+  bool inPlace() const { return inPlace_; }
+  size_t limit() const { return limit_; }
+  size_t largestBuffer() const { return largestBuffer_; }
+  size_t peak() const { return peak_; }
+  /// A second queue, so that transfers overlap kernels.
+  const cl::CommandQueue& transfers() const { return transfers_; }
+
+ private:
+  friend class DeviceArray;
+  friend class Residence;
+
+  void makeRoom(size_t bytes);
+
+  cl::Context context_;
+  cl::CommandQueue transfers_;
+  bool inPlace_;
+  size_t limit_;
+  size_t largestBuffer_;
+  size_t used_ = 0;
+  size_t peak_ = 0;
+  std::list<DeviceArray*> resident_;
+  std::recursive_mutex mutex_;
+};
+
+/// Host memory, and a buffer for it while the device has room. No kernel that uses it may be under way
+/// during any of these calls, or when it goes.
+class DeviceArray {
+ public:
+  enum class Use { Read, Write };
+
+  /// `host` must outlive it.
+  DeviceArray(Device& device, const Memory& host, Use use = Use::Write);
+  /// Zeroed memory of its own.
+  DeviceArray(Device& device, size_t bytes);
+  ~DeviceArray();
+  DeviceArray(const DeviceArray&) = delete;
+  DeviceArray& operator=(const DeviceArray&) = delete;
+
+  size_t size() const { return size_; }
+  /// What it takes on the device.
+  size_t footprint() const { return data_ != nullptr ? size_ + Memory::slack : 0; }
+  bool isOn(const DeviceMemory& memory) const { return &memory_ == &memory; }
+
+  /// The buffer, up to date; null for memory that was never allocated. Unless a Residence holds the array,
+  /// loading another may take the buffer away.
+  const cl::Buffer& onDevice();
+  /// The host's memory, up to date and the host's to change.
+  char* onHost();
+  /// The same for a part: only it is up to date, and changes count once they are told to `wrote`.
+  char* read(size_t first, size_t bytes);
+  void wrote(size_t first, size_t bytes);
+  /// The host's memory as it is, for overwriting a part.
+  char* data() const { return data_; }
+  /// Gives the device's memory back.
+  void evict();
+
+ private:
+  friend class DeviceMemory;
+  friend class Residence;
+  enum class Newest { Host, Device };
+
+  void load();
+  void release();
+
+  DeviceMemory& memory_;
+  Memory owned_;
+  char* data_;
+  size_t size_;
+  Use use_;
+  cl::Buffer buffer_;
+  Newest newest_ = Newest::Host;
+  int holders_ = 0;
+  std::list<DeviceArray*>::iterator place_;
+};
+
+/// Puts arrays on their device and keeps them there. Another thread may make one while kernels run.
+class Residence {
+ public:
+  explicit Residence(std::vector<DeviceArray*> arrays);
+  ~Residence() { leave(); }
+  Residence(const Residence&) = delete;
+  Residence& operator=(const Residence&) = delete;
+
+ private:
+  void leave();
+
+  std::vector<DeviceArray*> arrays_;
+};
+
+}  // namespace fal::rt

@@ -1,0 +1,36 @@
+#include "runtime/driver/graph_view.h"
+
+#include "runtime/base/stopwatch.h"
+
+namespace fal::rt {
+
+GraphView::TileArrays::TileArrays(Device& device, Tiles made)
+    : tiles(std::move(made)),
+      bounds(device, tiles.bounds.memory(), DeviceArray::Use::Read),
+      edges(device, tiles.edges.memory(), DeviceArray::Use::Read) {}
+
+DeviceArray& GraphView::shared(const Memory& memory) {
+  std::unique_ptr<DeviceArray>& array = shared_[&memory];
+  if (!array) array = std::make_unique<DeviceArray>(device_, memory, DeviceArray::Use::Read);
+  return *array;
+}
+
+DeviceArray& GraphView::inboundPart(GraphPart which) {
+  return shared(partOf(arrays_.inbound(isOutPart(which)), which));
+}
+
+GraphView::TileArrays& GraphView::tiles(bool overInNeighbours, int shift) {
+  // Values flow along the other side's lists: a point adds to those whose in-neighbour it is.
+  const bool out = overInNeighbours || shape().undirected != 0;
+  std::unique_ptr<TileArrays>& entry = tiles_[{out, shift}];
+  if (entry) return *entry;
+  const Adjacency& lists = arrays_.inbound(out);
+  const Stopwatch stopwatch(stats_.prepareSeconds);
+  entry = std::make_unique<TileArrays>(
+      device_,
+      makeTiles(shape().slots, lists.offsets.data(), lists.offsets.data() + 1, lists.ends.data(), shift));
+  if (shared_.count(&lists.offsets.memory()) == 0) arrays_.dropInbound(out);
+  return *entry;
+}
+
+}  // namespace fal::rt
