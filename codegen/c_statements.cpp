@@ -140,6 +140,9 @@ void CPrinter::forEach(const Stmt& stmt) {
       out.open(head + fmt::format("{0} = 0, {1} = fal_both_count({2}, {3}); {0} < {1}; ++{0})", place, end,
                                   view, point));
       out.line(fmt::format("long {} = fal_both_arc({}, {}, {});", arc, view, point, place));
+    } else if (stmt.auxiliary) {
+      out.open(fmt::format("FAL_FOR_SHARE({}, {}, {}, {}, {})", arc, side, view, expression(stmt.value),
+                           stmt.integer));
     } else {
       out.open(head + fmt::format("{0} = {1}_begin({2}, {3}), {4} = {1}_end({2}, {3}); {0} < {4}; ++{0})",
                                   arc, side, view, point, end));

@@ -63,7 +63,7 @@ enum class Action {
   /// Stops the program with the printf format `text` and its `arguments`.
   Fail,
   // Of the collection o.
-  Append,   ///< (item)
+  Append,   ///< (item); in a stage, `integer` says whether the item may wait for others of its work-group
   Resize,   ///< (Long): `clear()` is 0
   Sort,     ///<
   OrderBy,  ///< (Int field number, or -1 for the item itself; Int shift)
@@ -99,7 +99,7 @@ enum class Action {
   Rescan,    ///< in a step: the candidates of the stage numbered `integer` are no longer known
   Activate,  ///< (Point): makes the point of the graph o a candidate of the stage numbered `integer`
   Prefetch,  ///< (place)
-  /// (place, old, wanted, next, done): an update as one atomic step; see FAL_UPDATE in kernels/updates.cl
+  /// (place, old, wanted, next, done, value): `update` as one atomic step; see kernels/updates.cl
   Exchange,
   Accumulate,  ///< (place, value): adds a floating value, in any order with others
   Mark,        ///< (Point, Bool): sets or clears this worker's mark on a point of the graph o
@@ -135,7 +135,8 @@ struct Stmt {
   /// A `foreach` over anything but neighbours that stands in no other `foreach`.
   bool parallel = false;
   /// On a parallel loop: it applies the writes that the loop before it put off. On a Declare: the object's
-  /// values need not start afresh when the statement runs again.
+  /// values need not start afresh when the statement runs again. On a neighbour loop: it visits one lane's
+  /// share of the list, and `integer` says whether parallel edges stay in one lane.
   bool auxiliary = false;
   /// What passes did to a parallel loop, for `falc explain`.
   std::vector<std::string> remarks;
