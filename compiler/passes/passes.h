@@ -84,6 +84,9 @@ void assignSlots(Module& module);
 
 /// Turns each step into a function that goes on after a given stage.
 void resumeSteps(Module& module);
+/// The block, returning the number of each RunStage that it meets, and going on after the one that `after`
+/// names. Its locals do not outlive the run of plain statements that declares them.
+Block resumable(Block block, Var* after);
 
 /// Lists what each region needs from the host, and the graphs whose weights are used.
 void bindResources(Module& module);

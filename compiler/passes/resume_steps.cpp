@@ -58,12 +58,14 @@ class Resumption {
 
 }  // namespace
 
+Block resumable(Block block, Var* after) { return Resumption(after).resumable(std::move(block)); }
+
 void resumeSteps(Module& module) {
   for (const auto& region : module.regions) {
     Function& step = region->step;
     step.result = TypeKind::Int;
     step.parameters = {module.newVar("after", TypeKind::Int)};
-    step.body = Resumption(step.parameters.front()).resumable(std::move(step.body));
+    step.body = resumable(std::move(step.body), step.parameters.front());
     step.body.push_back(returning(constant(TypeKind::Int, 0)));
   }
 }
