@@ -3,9 +3,12 @@
 
 #include <map>
 #include <string>
+#include <string_view>
 
 #include "runtime/device/device_array.h"
 #include "runtime/device/device_options.h"
+#include "runtime/device/features.h"
+#include "runtime/device/kernel_source.h"
 
 namespace fal::rt {
 
@@ -17,14 +20,24 @@ class Device {
   const cl::Context& context() const { return context_; }
   const cl::CommandQueue& queue() const { return queue_; }
   DeviceMemory& memory() { return memory_; }
-  /// How many work-groups a launch has, each of one work-item.
+  Schedule schedule() const { return schedule_; }
+  const Features& features() const { return features_; }
+  Tuning& tuning() { return tuning_; }
+  const Tuning& tuning() const { return tuning_; }
+  /// How many work-groups a region's launch has at most. Only in the GPU schedule have they several
+  /// work-items.
   int workers() const { return workers_; }
   /// Whether workers see each other's writes within a launch, as the cores of a CPU do.
   bool coherent() const { return coherent_; }
 
-  /// The kernel of this name in `source`, which is built at the first call with these options. `fresh` says
-  /// whether this is the first call for the kernel.
-  cl::Kernel& kernel(const char* source, const std::string& options, const std::string& name, bool& fresh);
+  /// Throws Error, with what to change, if the device cannot run a program's kernels.
+  void require(const Needs& needs);
+  void requireDoubles(const std::string& place) const;
+
+  /// The kernel of this name in `source`, which is static text and is built at the first call with these
+  /// options (see KernelLibrary). `fresh` says whether this is the first call for the kernel.
+  cl::Kernel& kernel(std::string_view source, const std::string& options, const std::string& name,
+                     bool& fresh);
 
  private:
   struct Built {
@@ -32,12 +45,20 @@ class Device {
     std::map<std::string, cl::Kernel> kernels;
   };
 
-  cl::Program build(const char* source, const std::string& options) const;
+  std::string name() const { return device_.getInfo<CL_DEVICE_NAME>(); }
+  void loadBinary();
+  cl::Program build(const KernelLibrary& library) const;
+  cl::Program findInBinary(const KernelLibrary& library) const;
 
   cl::Device device_;
   cl::Context context_;
   cl::CommandQueue queue_;
   DeviceMemory memory_;
+  Tuning tuning_;
+  Features features_;
+  Schedule schedule_;
+  std::string binaryPath_;
+  cl::Program binary_;
   std::map<std::pair<const char*, std::string>, Built> programs_;
   bool coherent_;
   int workers_;

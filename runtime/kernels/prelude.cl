@@ -1,12 +1,7 @@
 // What every kernel file begins with.
+#ifndef FAL_PRELUDE_CL
+#define FAL_PRELUDE_CL
 
-#ifdef cl_khr_fp64
-#pragma OPENCL EXTENSION cl_khr_fp64 : enable
-#define FAL_HAS_DOUBLE 1
-#endif
-#ifdef cl_khr_int64_base_atomics
-#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
-#endif
 // The host does not fuse either, and an expression must have one value wherever it is evaluated.
 #pragma OPENCL FP_CONTRACT OFF
 
@@ -127,3 +122,5 @@ FAL_INLINE void fal_plan_chunks(const fal_worker* w, int phase, long items, long
 #include "candidates.cl"
 #include "graph.h"
 #include "set.h"
+
+#endif
