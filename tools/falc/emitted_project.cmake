@@ -1,5 +1,6 @@
 find_package(LibArchive REQUIRED)
 find_package(ZLIB REQUIRED)
+find_library(ZSTD_LIBRARY zstd REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
@@ -14,4 +15,4 @@ set_target_properties(${program} PROPERTIES OUTPUT_NAME "${program_name}")
 target_compile_options(${program} PRIVATE ${host_flags})
 target_include_directories(${program} PRIVATE "${FALC_INCLUDE_DIR}")
 target_link_libraries(${program} PRIVATE "${FALC_RUNTIME_LIBRARY}" OpenCL::OpenCL LibArchive::LibArchive
-                                         ZLIB::ZLIB OpenMP::OpenMP_CXX)
+                                         ZLIB::ZLIB ${ZSTD_LIBRARY} OpenMP::OpenMP_CXX)
