@@ -15,9 +15,9 @@ constexpr size_t hugePage = size_t{2} << 20;
 
 size_t roundUp(size_t bytes, size_t unit) { return (bytes + unit - 1) / unit * unit; }
 
-size_t pagesFor(size_t bytes) {
-  return roundUp(bytes + Memory::slack, static_cast<size_t>(sysconf(_SC_PAGESIZE)));
-}
+size_t pageSize() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
+
+size_t pagesFor(size_t bytes) { return roundUp(bytes + Memory::slack, pageSize()); }
 
 }  // namespace
 
@@ -48,6 +48,18 @@ void Memory::shrink(size_t bytes) {
   if (kept < mapped_) munmap(static_cast<char*>(data_) + kept, mapped_ - kept);
   mapped_ = kept;
   size_ = bytes;
+}
+
+size_t Memory::mapFile(int descriptor, uint64_t offset) {
+  // The last page stays anonymous, so that the slack is there and is zero.
+  const size_t whole = size_ / pageSize() * pageSize();
+  if (whole == 0 || offset % pageSize() != 0) return 0;
+  if (mmap(data_, whole, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED, descriptor,
+           static_cast<off_t>(offset)) != MAP_FAILED) {
+    return whole;
+  }
+  *this = Memory(size_);  // A failed call may have taken the old pages away.
+  return 0;
 }
 
 }  // namespace fal::rt

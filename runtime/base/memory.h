@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 
 namespace fal::rt {
@@ -28,6 +29,10 @@ class Memory {
   size_t size() const { return size_; }
   /// Gives the pages past `bytes` back to the system.
   void shrink(size_t bytes);
+  /// Puts a file's bytes from `offset` on in place of as many whole pages as it can, and gives their length;
+  /// the rest is for the caller to read. Writes do not reach the file, and replacing the file changes
+  /// nothing.
+  size_t mapFile(int descriptor, uint64_t offset);
 
  private:
   void swap(Memory& other) noexcept {
@@ -46,6 +51,7 @@ class HostArray {
  public:
   HostArray() = default;
   explicit HostArray(size_t count) : memory_(count * sizeof(T)) {}
+  explicit HostArray(Memory memory) : memory_(std::move(memory)) {}
 
   T* data() const { return static_cast<T*>(memory_.data()); }
   size_t size() const { return memory_.size() / sizeof(T); }

@@ -183,6 +183,26 @@ class NeighbourSorter {
 
 }  // namespace
 
+EdgeBlock withReverses(const EdgeBlock& block, size_t weightSize) {
+  const size_t most = 2 * block.sources.size();
+  EdgeBlock both{HostArray<uint32_t>(most), HostArray<uint32_t>(most), Memory(most * weightSize)};
+  const WeightView from(block.weights, weightSize);
+  const WeightView to(both.weights, weightSize);
+  size_t count = 0;
+  for (size_t i = 0; i < block.sources.size(); ++i) {
+    const auto add = [&](uint32_t source, uint32_t target) {
+      both.sources[count] = source;
+      both.targets[count] = target;
+      to.set(count++, from[i]);
+    };
+    add(block.sources[i], block.targets[i]);
+    if (block.sources[i] != block.targets[i]) add(block.targets[i], block.sources[i]);
+  }
+  both.sources.shrink(count);
+  both.targets.shrink(count);
+  return both;
+}
+
 Adjacency groupBySource(int32_t points, size_t weightSize, size_t blocks,
                         const std::function<EdgeBlock(size_t)>& block) {
   Grouping grouping(points, weightSize, blocks);

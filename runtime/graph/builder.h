@@ -14,6 +14,9 @@ struct EdgeBlock {
   Memory weights;
 };
 
+/// Each edge is followed by its reverse, so that parallel edges come in one order at both ends.
+EdgeBlock withReverses(const EdgeBlock& block, size_t weightSize);
+
 /// Groups the edges by source; those of one source keep their order. `block` is called once for each index,
 /// from any thread. The blocks are given back to the system while the result grows.
 Adjacency groupBySource(int32_t points, size_t weightSize, size_t blocks,

@@ -1,9 +1,22 @@
 #include "runtime/graph/ids.h"
 
+#include <algorithm>
+
+#include "runtime/graph/bytes.h"
 #include "runtime/graph/numerals.h"
 
 namespace fal::rt {
 namespace {
+
+/// The first byte of saved ids. Files hold these.
+enum Kind : char {
+  Consecutive = 'c',
+  Numbers = 'n',
+  SpelledNumbers = 's',
+  Names = 'w',
+  TwoSided = 't',
+  BareSides = 'b'
+};
 
 class ConsecutiveIds final : public Ids {
  public:
@@ -16,9 +29,70 @@ class ConsecutiveIds final : public Ids {
     return value && *value >= first_ && *value < first_ + count_ ? static_cast<int32_t>(*value - first_) : -1;
   }
 
+  void save(std::string& bytes) const override { (bytes += Consecutive) += bytesOf(&first_); }
+
  private:
   int64_t first_;
   int32_t count_;
+};
+
+class NumberIds final : public Ids {
+ public:
+  explicit NumberIds(std::vector<uint32_t> ascending) : numbers_(std::move(ascending)) {}
+
+  void append(int32_t index, std::string& text) const override { appendNumber(numbers_[index], text); }
+
+  int32_t find(std::string_view id) const override {
+    const auto value = parseInteger<uint32_t>(trimmed(id));
+    if (!value) return -1;
+    const auto found = std::lower_bound(numbers_.begin(), numbers_.end(), *value);
+    return found != numbers_.end() && *found == *value ? static_cast<int32_t>(found - numbers_.begin()) : -1;
+  }
+
+  void save(std::string& bytes) const override { appendList(numbers_, bytes += Numbers); }
+
+ private:
+  std::vector<uint32_t> numbers_;
+};
+
+class SpelledIds final : public Ids {
+ public:
+  SpelledIds(std::string text, std::vector<uint64_t> starts, bool numeric)
+      : numeric_(numeric), text_(std::move(text)), starts_(std::move(starts)) {}
+
+  void append(int32_t index, std::string& text) const override { text += at(index); }
+
+  int32_t find(std::string_view id) const override {
+    const int32_t index = search(id);
+    return index >= 0 ? index : search(trimmed(id));
+  }
+
+  void save(std::string& bytes) const override {
+    appendList(text_, bytes += numeric_ ? SpelledNumbers : Names);
+    appendList(starts_, bytes);
+  }
+
+ private:
+  std::string_view at(size_t i) const { return {text_.data() + starts_[i], starts_[i + 1] - starts_[i]}; }
+
+  int32_t search(std::string_view id) const {
+    if (numeric_ && !plainInteger(id)) return -1;
+    for (size_t low = 0, high = starts_.size() - 1; low < high;) {
+      const size_t middle = (low + high) / 2;
+      const int order = compareIds(at(middle), id, numeric_);
+      if (order == 0) return static_cast<int32_t>(middle);
+      if (order < 0) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return -1;
+  }
+
+  bool numeric_;
+  std::string text_;
+  std::vector<uint64_t> starts_;
 };
 
 class TwoSidedIds final : public Ids {
@@ -32,7 +106,7 @@ class TwoSidedIds final : public Ids {
   void append(int32_t index, std::string& text) const override {
     const bool onLeft = index < leftPoints_;
     const Side& side = onLeft ? left_ : right_;
-    text += side.kind;
+    if (!bare_) text += side.kind;
     side.ids->append(onLeft ? index : index - leftPoints_, text);
   }
 
@@ -45,13 +119,84 @@ class TwoSidedIds final : public Ids {
     return left_.ids->find(startsWith(id, left_.kind) ? id.substr(left_.kind.size()) : id);
   }
 
+  void save(std::string& bytes) const override {
+    (bytes += bare_ ? BareSides : TwoSided) += bytesOf(&leftPoints_);
+    for (const Side* side : {&left_, &right_}) {
+      appendList(side->kind.substr(0, side->kind.size() - 1), bytes);
+      side->ids->save(bytes);
+    }
+  }
+
+  std::shared_ptr<const Ids> madeBare() const {
+    auto copy = std::make_shared<TwoSidedIds>(*this);
+    copy->bare_ = true;
+    return copy;
+  }
+
  private:
   Side left_;
   Side right_;
   int32_t leftPoints_;
+  bool bare_ = false;
 };
 
+void require(bool sound) {
+  if (!sound) throw Error("the ids do not fit the points");
+}
+
+std::shared_ptr<const Ids> loadOneSide(char kind, ByteReader& bytes, int32_t count) {
+  if (kind == Consecutive) {
+    const auto first = bytes.value<int64_t>();
+    require(first <= INT64_MAX - count);
+    return consecutiveIds(first, count);
+  }
+  if (kind == Numbers) {
+    auto numbers = bytes.list<std::vector<uint32_t>>();
+    require(numbers.size() == static_cast<size_t>(count) && std::is_sorted(numbers.begin(), numbers.end()));
+    return numberIds(std::move(numbers));
+  }
+  require(kind == SpelledNumbers || kind == Names);
+  auto text = bytes.list<std::string>();
+  auto starts = bytes.list<std::vector<uint64_t>>();
+  require(starts.size() == static_cast<size_t>(count) + 1 && std::is_sorted(starts.begin(), starts.end()) &&
+          starts.back() == text.size());
+  return spelledIds(std::move(text), std::move(starts), kind == SpelledNumbers);
+}
+
 }  // namespace
+
+int compareIds(std::string_view left, std::string_view right, bool numeric) {
+  if (!numeric) return left.compare(right);
+  const std::string a = plainInteger(left).value_or("0");
+  const std::string b = plainInteger(right).value_or("0");
+  const bool negative = a[0] == '-';
+  if (negative != (b[0] == '-')) return negative ? -1 : 1;
+  const int byLength = a.size() < b.size() ? -1 : 1;
+  const int order = a.size() == b.size() ? a.compare(b) : byLength;
+  return negative ? -order : order;
+}
+
+std::shared_ptr<const Ids> loadIds(std::string_view saved, int32_t count) {
+  ByteReader bytes(saved);
+  const auto kind = bytes.value<char>();
+  if (kind != TwoSided && kind != BareSides) return loadOneSide(kind, bytes, count);
+  const auto leftPoints = bytes.value<int32_t>();
+  require(leftPoints >= 0 && leftPoints <= count);
+  const auto loadSide = [&](int32_t points) {
+    return Side{bytes.list<std::string>(), loadOneSide(bytes.value<char>(), bytes, points)};
+  };
+  Side left = loadSide(leftPoints);
+  const auto ids = twoSidedIds(std::move(left), leftPoints, loadSide(count - leftPoints));
+  return kind == BareSides ? withoutKinds(ids) : ids;
+}
+
+std::shared_ptr<const Ids> numberIds(std::vector<uint32_t> ascending) {
+  return std::make_shared<NumberIds>(std::move(ascending));
+}
+
+std::shared_ptr<const Ids> spelledIds(std::string text, std::vector<uint64_t> starts, bool numeric) {
+  return std::make_shared<SpelledIds>(std::move(text), std::move(starts), numeric);
+}
 
 std::shared_ptr<const Ids> consecutiveIds(int64_t first, int32_t count) {
   return std::make_shared<ConsecutiveIds>(first, count);
@@ -59,6 +204,11 @@ std::shared_ptr<const Ids> consecutiveIds(int64_t first, int32_t count) {
 
 std::shared_ptr<const Ids> twoSidedIds(Side left, int32_t leftPoints, Side right) {
   return std::make_shared<TwoSidedIds>(std::move(left), leftPoints, std::move(right));
+}
+
+std::shared_ptr<const Ids> withoutKinds(const std::shared_ptr<const Ids>& ids) {
+  const auto* sides = dynamic_cast<const TwoSidedIds*>(ids.get());
+  return sides != nullptr ? sides->madeBare() : ids;
 }
 
 void appendId(const Ids* ids, int32_t index, std::string& text) {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace fal::rt {
 
@@ -16,10 +17,23 @@ class Ids {
   virtual void append(int32_t index, std::string& text) const = 0;
   /// The index of the point with this id, or -1.
   virtual int32_t find(std::string_view id) const = 0;
+  /// Appends the bytes that `loadIds` takes.
+  virtual void save(std::string& bytes) const = 0;
 };
+
+/// Throws Error unless these are the saved ids of `count` points.
+std::shared_ptr<const Ids> loadIds(std::string_view saved, int32_t count);
+
+/// Compares as bytes, or by value if both are whole numbers and `numeric` is set.
+int compareIds(std::string_view left, std::string_view right, bool numeric);
 
 /// The ids `first`, `first + 1` and so on.
 std::shared_ptr<const Ids> consecutiveIds(int64_t first, int32_t count);
+
+std::shared_ptr<const Ids> numberIds(std::vector<uint32_t> ascending);
+/// Ids as they were written, in the order of `compareIds`. Id `i` is `text` from `starts[i]` to `starts[i +
+/// 1]`.
+std::shared_ptr<const Ids> spelledIds(std::string text, std::vector<uint64_t> starts, bool numeric);
 
 /// One side of a bipartite graph. Its ids are written `kind:id`.
 struct Side {
@@ -29,6 +43,8 @@ struct Side {
 
 /// The `leftPoints` ids of one side, then those of the other.
 std::shared_ptr<const Ids> twoSidedIds(Side left, int32_t leftPoints, Side right);
+/// The same ids, but those of two sides are written without their `kind:`.
+std::shared_ptr<const Ids> withoutKinds(const std::shared_ptr<const Ids>& ids);
 
 /// Appends a point's id, or its index if `ids` is null.
 void appendId(const Ids* ids, int32_t index, std::string& text);

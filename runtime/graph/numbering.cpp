@@ -11,75 +11,6 @@ namespace {
 
 using Columns = std::vector<IdColumn*>;
 
-class NumberIds final : public Ids {
- public:
-  explicit NumberIds(std::vector<uint32_t> ascending) : numbers_(std::move(ascending)) {}
-
-  void append(int32_t index, std::string& text) const override { appendNumber(numbers_[index], text); }
-
-  int32_t find(std::string_view id) const override {
-    const auto value = parseInteger<uint32_t>(trimmed(id));
-    if (!value) return -1;
-    const auto found = std::lower_bound(numbers_.begin(), numbers_.end(), *value);
-    return found != numbers_.end() && *found == *value ? static_cast<int32_t>(found - numbers_.begin()) : -1;
-  }
-
- private:
-  std::vector<uint32_t> numbers_;
-};
-
-/// Compares as bytes, or by value if both are whole numbers and `numeric` is set.
-int compareIds(std::string_view left, std::string_view right, bool numeric) {
-  if (!numeric) return left.compare(right);
-  const std::string a = plainInteger(left).value_or("0");
-  const std::string b = plainInteger(right).value_or("0");
-  const bool negative = a[0] == '-';
-  if (negative != (b[0] == '-')) return negative ? -1 : 1;
-  const int byLength = a.size() < b.size() ? -1 : 1;
-  const int order = a.size() == b.size() ? a.compare(b) : byLength;
-  return negative ? -order : order;
-}
-
-/// Ids that are kept as they were written.
-class SpelledIds final : public Ids {
- public:
-  explicit SpelledIds(bool numeric) : numeric_(numeric) {}
-
-  void add(std::string_view id) {
-    text_ += id;
-    starts_.push_back(text_.size());
-  }
-
-  void append(int32_t index, std::string& text) const override { text += at(index); }
-
-  int32_t find(std::string_view id) const override {
-    const int32_t index = search(id);
-    return index >= 0 ? index : search(trimmed(id));
-  }
-
- private:
-  std::string_view at(size_t i) const { return {text_.data() + starts_[i], starts_[i + 1] - starts_[i]}; }
-
-  int32_t search(std::string_view id) const {
-    if (numeric_ && !plainInteger(id)) return -1;
-    for (size_t low = 0, high = starts_.size() - 1; low < high;) {
-      const size_t middle = (low + high) / 2;
-      const int order = compareIds(at(middle), id, numeric_);
-      if (order == 0) return static_cast<int32_t>(middle);
-      if (order < 0) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return -1;
-  }
-
-  bool numeric_;
-  std::string text_;
-  std::vector<size_t> starts_{0};
-};
-
 size_t totalSize(const Columns& columns) {
   size_t total = 0;
   for (const IdColumn* column : columns) total += column->values.size();
@@ -128,7 +59,7 @@ Numbering numberByRank(const Columns& columns, uint32_t largest) {
     }
   });
   numbers.shrink_to_fit();
-  return {points, std::make_shared<NumberIds>(std::move(numbers))};
+  return {points, numberIds(std::move(numbers))};
 }
 
 /// A number that orders as the id does, except that different ids may tie. It spares most comparisons of
@@ -168,7 +99,8 @@ Numbering numberByName(const Columns& columns, NameTable& names) {
   };
   std::sort(order.begin(), order.end(), less);
 
-  auto ids = std::make_shared<SpelledIds>(numeric);
+  std::string text;
+  std::vector<uint64_t> starts{0};
   const HostArray<uint32_t> indexOfCode(size_t{largestCode} + 1);
   for (uint32_t i = 0; i < order.size(); ++i) {
     if (numeric && i > 0 && !less(order[i - 1], order[i])) {
@@ -178,14 +110,15 @@ Numbering numberByName(const Columns& columns, NameTable& names) {
           "' are one number in two spellings; write them alike if they are one point, or put a letter "
           "before them if they are two");
     }
-    ids->add(order[i].entry->name);
+    text += order[i].entry->name;
+    starts.push_back(text.size());
     indexOfCode[order[i].entry->code] = i;
   }
   names.clear();
   forEachColumn(columns, [&](size_t, IdColumn& column) {
     for (uint32_t& code : column.values) code = indexOfCode[code];
   });
-  return {points, ids};
+  return {points, spelledIds(std::move(text), std::move(starts), numeric)};
 }
 
 }  // namespace

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/base/memory.h"
+
 namespace fal::rt {
 
 /// Failures are Errors that begin with the label that the source was opened with.
@@ -18,6 +20,8 @@ class ByteSource {
   /// Known only for a regular file, which alone can `readAt`.
   virtual std::optional<uint64_t> size() const { return std::nullopt; }
   virtual size_t readAt(uint64_t /*offset*/, char* /*to*/, size_t /*bytes*/) const { return 0; }
+  /// As `Memory::mapFile`.
+  virtual size_t map(uint64_t /*offset*/, Memory& /*to*/) const { return 0; }
 };
 
 /// Opens a file, or standard input for `-`.

@@ -74,15 +74,19 @@ void CellWriter::value(ScalarType type, const void* address, std::string& text) 
   } else if (isLargestInteger(type, address)) {
     text += "inf";
   } else {
-    withType(type, [&](auto zero) {
-      const auto number = loadAs<decltype(zero)>(address);
-      if constexpr (std::is_integral_v<decltype(zero)>) {
-        appendNumber(+number, text);
-      } else {
-        appendReal(number, text);
-      }
-    });
+    number(type, address, text);
   }
+}
+
+void CellWriter::number(ScalarType type, const void* address, std::string& text) {
+  withType(type, [&](auto zero) {
+    const auto stored = loadAs<decltype(zero)>(address);
+    if constexpr (std::is_integral_v<decltype(zero)>) {
+      appendNumber(+stored, text);
+    } else {
+      appendReal(stored, text);
+    }
+  });
 }
 
 }  // namespace fal::rt

@@ -22,6 +22,8 @@ struct CellWriter {
   void name(std::string_view name, std::string& text) const;
   void point(int32_t index, std::string& text) const;
   void value(ScalarType type, const void* address, std::string& text) const;
+  /// The same, but the largest integer keeps its digits.
+  static void number(ScalarType type, const void* address, std::string& text);
 
  private:
   void protect(std::string& text, size_t start) const;

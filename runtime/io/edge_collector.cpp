@@ -7,32 +7,9 @@
 #include "runtime/graph/builder.h"
 #include "runtime/graph/numerals.h"
 #include "runtime/graph/weights.h"
+#include "runtime/io/weight_conversion.h"
 
 namespace fal::rt {
-namespace {
-
-/// Each edge is followed by its reverse, so that parallel edges come in one order at both ends.
-EdgeBlock withReverses(const EdgeBlock& block, size_t weightSize) {
-  const size_t most = 2 * block.sources.size();
-  EdgeBlock both{HostArray<uint32_t>(most), HostArray<uint32_t>(most), Memory(most * weightSize)};
-  const WeightView from(block.weights, weightSize);
-  const WeightView to(both.weights, weightSize);
-  size_t count = 0;
-  for (size_t i = 0; i < block.sources.size(); ++i) {
-    const auto add = [&](uint32_t source, uint32_t target) {
-      both.sources[count] = source;
-      both.targets[count] = target;
-      to.set(count++, from[i]);
-    };
-    add(block.sources[i], block.targets[i]);
-    if (block.sources[i] != block.targets[i]) add(block.targets[i], block.sources[i]);
-  }
-  both.sources.shrink(count);
-  both.targets.shrink(count);
-  return both;
-}
-
-}  // namespace
 
 void IdBuffer::addName(std::string_view name) {
   if (name.empty()) throw Error("an id is missing");
@@ -73,7 +50,7 @@ EdgeCollector::EdgeCollector(ScalarType weightType, Sides sides) : sides_(std::m
 EdgeCollector::Block EdgeCollector::takeBlock(EdgeSink& sink) {
   Block block;
   const size_t count = sink.sources_.size();
-  if (sink.weightSize_ > 0 && count > 0) {
+  if (!sink.weights_.empty()) {
     sink.lastWeight();
     block.weights = Memory(count * sink.weightSize_);
     const WeightView weights(block.weights, sink.weightSize_);
@@ -161,10 +138,13 @@ int32_t EdgeCollector::firstUnlistedPoint() const {
 }
 
 Topology EdgeCollector::build(bool mirrored) {
+  const auto weighted = [](const Block& block) { return block.weights.size() > 0; };
+  if (std::none_of(blocks_.begin(), blocks_.end(), weighted)) graph_.weightType = ScalarType::None;
   const size_t weightSize = sizeOf(graph_.weightType);
   graph_.undirected = mirrored;
   graph_.out = groupBySource(graph_.points, weightSize, blocks_.size(), [&](size_t i) {
     Block block = std::move(blocks_[i]);
+    if (!weighted(block)) block.weights = unitWeights(block.sources.values.size(), graph_.weightType);
     EdgeBlock edges{std::move(block.sources.values), std::move(block.targets.values),
                     std::move(block.weights)};
     return mirrored ? withReverses(edges, weightSize) : std::move(edges);

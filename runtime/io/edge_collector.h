@@ -90,7 +90,8 @@ class EdgeCollector {
   /// After numbering: a point that was not given to `EdgeSink::point`, or -1.
   int32_t firstUnlistedPoint() const;
 
-  /// `mirrored` makes an undirected graph of edges that are each listed once.
+  /// `mirrored` makes an undirected graph of edges that are each listed once. If none was given a weight, the
+  /// graph has no weights.
   Topology build(bool mirrored);
 
  private:

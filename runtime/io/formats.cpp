@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "runtime/base/error.h"
 #include "runtime/graph/numerals.h"
 
@@ -14,6 +16,15 @@ std::optional<std::string> refusalOfSize(uint64_t points) {
   // The offsets of both directions are the least that any program needs.
   if (points * 2 * sizeof(int64_t) > memory) return claim + "more than fit in this machine's memory";
   return std::nullopt;
+}
+
+bool offsetsRiseTo(const HostArray<int64_t>& offsets, uint64_t edges) {
+  return offsets[0] == 0 && offsets.end()[-1] == static_cast<int64_t>(edges) &&
+         std::is_sorted(offsets.begin(), offsets.end());
+}
+
+std::string strayEdge(uint64_t target, uint64_t points) {
+  return "an edge leads to point " + std::to_string(target) + " of " + std::to_string(points);
 }
 
 SizeLine::SizeLine(const TextFile& file, const Tokenizer& row) : file_(file), line_(row.line()) {

@@ -8,8 +8,11 @@
 
 namespace fal::rt {
 
-// Each `is...` goes by content, and leaves the input unread.
+// Each `is...` goes by content, and leaves the input unread. The graph of a file without weights has none.
 
+bool isFalg(Input& input);
+ScalarType falgWeightType(Input& input);
+Topology readFalg(Input& input, const ReadOptions& options);
 bool isGap(Input& input);
 Topology readGap(Input& input, const ReadOptions& options);
 bool isGalois(Input& input);
@@ -27,13 +30,30 @@ bool isMetis(const TextFile& file);
 Topology readMetis(TextFile& file, const ReadOptions& options);
 
 /// Edge lists, CSV, TSV and ratings.
-Topology readEdgeList(TextFile& file, const ReadOptions& options);
+GraphFile readEdgeList(TextFile& file, const ReadOptions& options);
 Topology readAdjacencyList(TextFile& file, const ReadOptions& options);
 /// Given any one of the three files. Gives nothing for an .e file that stands alone: that is an edge list.
 std::optional<Topology> readGraphalytics(Input& input, const ReadOptions& options);
 
+enum class Symmetry { General, Symmetric, Skew };
+
+/// The first line of a Matrix Market file.
+struct Banner {
+  bool present = false;
+  bool array = false;
+  bool pattern = false;
+  Symmetry symmetry = Symmetry::General;
+};
+
+Banner readBanner(const TextFile& file);
+
 /// Why a graph that a header declares cannot be held, or nothing if it can.
 std::optional<std::string> refusalOfSize(uint64_t points);
+
+/// What binary formats check, and say if it fails.
+bool offsetsRiseTo(const HostArray<int64_t>& offsets, uint64_t edges);
+constexpr const char* fallingOffsets = "its offsets do not rise from 0 to the number of edges";
+std::string strayEdge(uint64_t target, uint64_t points);
 
 /// The counts on a header line.
 class SizeLine {

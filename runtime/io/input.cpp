@@ -42,6 +42,9 @@ class FileSource final : public ByteSource {
   size_t readAt(uint64_t offset, char* to, size_t bytes) const override {
     return retried([&] { return pread(descriptor_, to, bytes, static_cast<off_t>(offset)); });
   }
+  size_t map(uint64_t offset, Memory& to) const override {
+    return size_ ? to.mapFile(descriptor_, offset) : 0;
+  }
 
  private:
   [[noreturn]] void fail(const std::string& action) const {
@@ -184,6 +187,13 @@ void Input::readAt(uint64_t offset, void* to, size_t bytes) const {
     offset += count;
     bytes -= count;
   }
+}
+
+Memory Input::map(uint64_t offset, size_t bytes) const {
+  Memory memory(bytes);
+  const size_t mapped = source_->map(offset, memory);
+  readAt(offset + mapped, static_cast<char*>(memory.data()) + mapped, bytes - mapped);
+  return memory;
 }
 
 void Input::fail(const std::string& cause) const { throw Error(label_ + ": " + cause); }

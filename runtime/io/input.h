@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/base/memory.h"
+
 namespace fal::rt {
 
 class ByteSource;
@@ -39,6 +41,8 @@ class Input {
   uint64_t size();
   /// Reads at any place below `size()`, from any thread.
   void readAt(uint64_t offset, void* to, size_t bytes) const;
+  /// The same bytes, mapped where they lie in a regular file.
+  Memory map(uint64_t offset, size_t bytes) const;
 
   /// Throws Error with the label and the cause.
   [[noreturn]] void fail(const std::string& cause) const;

@@ -59,6 +59,7 @@ Output::~Output() = default;
 void Output::write(const Table& table) {
   Destination& to = implementation_->to;
   implementation_->claim();
+  const CellWriter cells = CellWriter::forExtension(to.extension(), table.ids);
   if (to.extension() == ".npy") {
     writeNumpyArray(to, table);
   } else if (to.extension() == ".mtx" || to.extension() == ".mm") {
@@ -66,9 +67,10 @@ void Output::write(const Table& table) {
   } else if (isGraphFormat(to.extension())) {
     to.fail("a " + to.extension() +
             " file holds a graph, and the program outputs a table; write .txt or .csv");
+  } else if (table.matrix && !cells.forSpreadsheet()) {
+    writeMatrixMarketArray(to, table);
   } else {
-    const CellWriter cells = CellWriter::forExtension(to.extension(), table.ids);
-    const std::string header = cells.forSpreadsheet() ? headerOf(table, cells) : "";
+    const std::string header = cells.forSpreadsheet() && !table.matrix ? headerOf(table, cells) : "";
     if (header != implementation_->lastHeader) to.write(header);
     implementation_->lastHeader = header;
     to.writeItems(table.rows, [&](int64_t begin, int64_t end, std::string& text) {

@@ -26,6 +26,8 @@ struct Table {
   /// The point of each row, which also indexes the columns. Null for all points in order.
   const int32_t* points = nullptr;
   std::vector<Column> columns;
+  /// A matrix has no header, and is a Matrix Market array unless the extension names another format.
+  bool matrix = false;
 };
 
 /// Standard output, or a file that appears whole or not at all. The file's extension chooses the format.

@@ -11,8 +11,6 @@
 #include "runtime/io/formats.h"
 #include "runtime/io/weight_parser.h"
 
-static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the binary formats are little-endian");
-
 namespace fal::rt {
 namespace {
 
@@ -43,7 +41,7 @@ class ArrayReader {
     if (const auto refusal = refusalOfSize(layout.points)) input.fail(*refusal);
     graph_.points = static_cast<int32_t>(layout.points);
     graph_.ids = consecutiveIds(0, graph_.points);
-    graph_.weightType = weightType;
+    if (layout.interleaved || layout.weightSize > 0) graph_.weightType = weightType;
   }
 
   Topology read() {
@@ -70,10 +68,8 @@ class ArrayReader {
     parallelRanges(layout_.points, size_t{1} << 18, [&](size_t begin, size_t end) {
       input_.readAt(layout_.offsetsAt + begin * 8, &offsets[begin + 1], (end - begin) * 8);
     });
-    if (!std::is_sorted(offsets.begin(), offsets.end()) ||
-        offsets[layout_.points] != static_cast<int64_t>(layout_.edges)) {
-      input_.fail("the file is corrupt: its offsets do not rise from 0 to the number of edges");
-    }
+    if (!offsetsRiseTo(offsets, layout_.edges))
+      input_.fail(std::string("the file is corrupt: ") + fallingOffsets);
   }
 
   void readEdges(size_t begin, size_t count, char* scratch) {
@@ -106,10 +102,7 @@ class ArrayReader {
     uint32_t falls = 0;
     for (int64_t e = begin; e < end; ++e) largest = std::max(largest, static_cast<uint32_t>(ends[e]));
     for (int64_t e = begin + 1; e < end; ++e) falls += ends[e] <= ends[e - 1] ? 1 : 0;
-    if (largest >= layout_.points) {
-      input_.fail("the file is corrupt: an edge leads to point " + std::to_string(largest) + " of " +
-                  std::to_string(layout_.points));
-    }
+    if (largest >= layout_.points) input_.fail("the file is corrupt: " + strayEdge(largest, layout_.points));
     // Targets may fall only where one point's edges end and the next one's begin.
     const auto& offsets = graph_.out.offsets;
     int32_t point = sourceOf(graph_.out, begin);
@@ -145,10 +138,8 @@ class ArrayReader {
         std::string digits;
         appendNumber(wide ? loadAs<double>(weight) : loadAs<float>(weight), digits);
         parseWeight(digits, type, DecimalMark::Point, weights[begin + i]);
-      } else if (layout_.interleaved || layout_.weightSize > 0) {
-        convertWeight(wide ? loadAs<int64_t>(weight) : loadAs<int32_t>(weight), type, weights[begin + i]);
       } else {
-        convertWeight(1, type, weights[begin + i]);
+        convertWeight(wide ? loadAs<int64_t>(weight) : loadAs<int32_t>(weight), type, weights[begin + i]);
       }
     }
   }
@@ -221,7 +212,7 @@ Topology readGap(Input& input, const ReadOptions& options) {
   if (!isSymmetric(graph)) input.fail("the file is corrupt: it says undirected, but an edge has no reverse");
   graph.undirected = true;
   // Parallel edges must come in one order at both ends, which the format does not promise.
-  if (graph.simple || options.weightType == ScalarType::None) return graph;
+  if (graph.simple || graph.weightType == ScalarType::None) return graph;
   return madeUndirected(std::move(graph));
 }
 

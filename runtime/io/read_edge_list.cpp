@@ -194,9 +194,15 @@ void refuseRepeatedRatings(const TextFile& file, const Topology& graph) {
   }
 }
 
+std::string formatOf(const TableLayout& layout) {
+  if (layout.columns.ratings) return "ratings";
+  if (layout.dialect.separator == Dialect::blanks) return "edges";
+  return layout.dialect.separator == '\t' ? "tsv" : "csv";
+}
+
 }  // namespace
 
-Topology readEdgeList(TextFile& file, const ReadOptions& options) {
+GraphFile readEdgeList(TextFile& file, const ReadOptions& options) {
   TableLayout layout = findLayout(file, options);
   if (options.undirected) layout.columns.direction.reset();
   RowParser parser(layout);
@@ -205,12 +211,13 @@ Topology readEdgeList(TextFile& file, const ReadOptions& options) {
   if (edges.edges() == 0 && !parser.hasLonePoints() && layout.header.empty()) {
     file.input().fail("the file has no edges, only comments");
   }
-  if (options.format.empty() && options.columns.empty()) refuseSizeLine(file, layout, edges);
+  if (options.format.empty() && options.columns.empty() && !options.ratings)
+    refuseSizeLine(file, layout, edges);
   edges.numberSeenPoints(file.input());
   Topology graph = edges.build(false);
   if (layout.columns.ratings && !options.simple) refuseRepeatedRatings(file, graph);
   if (parser.undirected()) graph = madeUndirected(std::move(graph));
-  return graph;
+  return {std::move(graph), formatOf(layout)};
 }
 
 }  // namespace fal::rt

@@ -15,9 +15,22 @@ struct ReadOptions {
   /// `--format` and `--columns`; empty where the file decides.
   std::string format;
   std::string columns;
+  /// The program wants ratings: a table or a general matrix has two sides, and ids are written without
+  /// theirs.
+  bool ratings = false;
 };
 
 /// Reads `path`, or standard input for `-`. Throws Error with the file, the line and the cause.
 Topology readGraph(const std::string& path, const ReadOptions& options);
+
+struct GraphFile {
+  Topology graph;
+  /// As `--format` names it.
+  std::string format;
+};
+
+/// The same, but the graph of a file without weights has none, and that of a .falg file keeps the type of its
+/// own if `keepType` is set.
+GraphFile readGraphFile(const std::string& path, const ReadOptions& options, bool keepType = false);
 
 }  // namespace fal::rt

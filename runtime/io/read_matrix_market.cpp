@@ -10,15 +10,6 @@
 namespace fal::rt {
 namespace {
 
-enum class Symmetry { General, Symmetric, Skew };
-
-struct Banner {
-  bool present = false;
-  bool array = false;
-  bool pattern = false;
-  Symmetry symmetry = Symmetry::General;
-};
-
 /// Moves to the banner, if it is among the opening comments, and gives the field after its first word.
 std::optional<size_t> findBanner(Tokenizer& rows) {
   while (rows.nextData("") && rows.beginsWith("%#")) {
@@ -33,43 +24,19 @@ std::optional<size_t> findBanner(Tokenizer& rows) {
   return std::nullopt;
 }
 
-Banner readBanner(const TextFile& file) {
-  Tokenizer rows(file.head(), {});
-  const auto first = findBanner(rows);
-  Banner banner;
-  banner.present = first.has_value();
-  for (size_t i = first.value_or(rows.size()); i < rows.size(); ++i) {
-    const std::string word = lowerCase(rows[i].text);
-    if (word == "array") {
-      banner.array = true;
-    } else if (word == "pattern") {
-      banner.pattern = true;
-    } else if (word == "symmetric" || word == "hermitian") {
-      banner.symmetry = Symmetry::Symmetric;
-    } else if (word == "skew-symmetric") {
-      banner.symmetry = Symmetry::Skew;
-    } else if (word == "complex") {
-      file.fail(rows.line(), "the matrix is complex, and weights cannot be");
-    } else if (word != "matrix" && word != "coordinate" && word != "real" && word != "double" &&
-               word != "integer" && word != "unsigned-integer" && word != "general") {
-      file.fail(rows.line(), "unknown word " + shown(word) + " in the Matrix Market banner");
-    }
-  }
-  return banner;
-}
-
 class MatrixReader {
  public:
-  MatrixReader(TextFile& file, const Banner& banner, const SizeLine& sizes, ScalarType weightType)
+  MatrixReader(TextFile& file, const Banner& banner, const SizeLine& sizes, const ReadOptions& options)
       : file_(file),
         banner_(banner),
         sizes_(sizes),
         rows_{1, sizes.points(0)},
         columns_{1, sizes.points(1)},
-        edges_(weightType, square() ? Sides{} : Sides{"row", "col"}) {}
+        twoSided_(rows_.count != columns_.count || (options.ratings && banner.symmetry == Symmetry::General)),
+        edges_(options.weightType, twoSided_ ? Sides{"row", "col"} : Sides{}) {}
 
   Topology read() {
-    if (!square()) {
+    if (twoSided_) {
       if (banner_.symmetry != Symmetry::General) sizes_.fail("a symmetric matrix must be square");
       if (const auto refusal = refusalOfSize(sizes_.count(0) + sizes_.count(1))) sizes_.fail(*refusal);
     }
@@ -78,13 +45,11 @@ class MatrixReader {
     } else {
       readCoordinates();
     }
-    edges_.declarePoints(1, rows_.count, square() ? 0 : columns_.count);
+    edges_.declarePoints(1, rows_.count, twoSided_ ? columns_.count : 0);
     return edges_.build(banner_.symmetry == Symmetry::Symmetric);
   }
 
  private:
-  bool square() const { return rows_.count == columns_.count; }
-
   void addEntry(uint32_t i, uint32_t j, std::string_view value, EdgeSink& sink) const {
     sink.edge(i, j);
     if (!value.empty()) sink.weight(value);
@@ -170,10 +135,36 @@ class MatrixReader {
   const SizeLine& sizes_;
   IdRange rows_;
   IdRange columns_;
+  bool twoSided_;
   EdgeCollector edges_;
 };
 
 }  // namespace
+
+Banner readBanner(const TextFile& file) {
+  Tokenizer rows(file.head(), {});
+  const auto first = findBanner(rows);
+  Banner banner;
+  banner.present = first.has_value();
+  for (size_t i = first.value_or(rows.size()); i < rows.size(); ++i) {
+    const std::string word = lowerCase(rows[i].text);
+    if (word == "array") {
+      banner.array = true;
+    } else if (word == "pattern") {
+      banner.pattern = true;
+    } else if (word == "symmetric" || word == "hermitian") {
+      banner.symmetry = Symmetry::Symmetric;
+    } else if (word == "skew-symmetric") {
+      banner.symmetry = Symmetry::Skew;
+    } else if (word == "complex") {
+      file.fail(rows.line(), "the matrix is complex, and weights cannot be");
+    } else if (word != "matrix" && word != "coordinate" && word != "real" && word != "double" &&
+               word != "integer" && word != "unsigned-integer" && word != "general") {
+      file.fail(rows.line(), "unknown word " + shown(word) + " in the Matrix Market banner");
+    }
+  }
+  return banner;
+}
 
 bool isMatrixMarket(const TextFile& file) {
   Tokenizer rows(file.head(), {});
@@ -191,7 +182,7 @@ Topology readMatrixMarket(TextFile& file, const ReadOptions& options) {
         "--undirected if one triangle is stored) or --format edges");
   }
   file.consume(rows);
-  return MatrixReader(file, banner, sizes, options.weightType).read();
+  return MatrixReader(file, banner, sizes, options).read();
 }
 
 }  // namespace fal::rt

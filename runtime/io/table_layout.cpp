@@ -263,6 +263,7 @@ TableLayout findLayout(TextFile& file, const ReadOptions& options) {
   layout.columns.ratings |=
       options.format == "ratings" || sample.dialect.separator == ':' || file.input().name() == "u.data";
   layout.columns.ratings &= options.format != "edges";
+  layout.columns.ratings |= options.ratings;
   layout.decimalMark = findDecimalMark(sample, layout.columns.weight);
   layout.numericIds = sample.isNumeric(layout.columns.source, start.data);
   if (start.data > 0)

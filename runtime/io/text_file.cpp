@@ -25,7 +25,8 @@ std::string foreignKind(std::string_view start) {
   if (startsWith(start, "PAR1") && start.find('\0') != std::string_view::npos)
     return "Parquet; export it as CSV";
   if (std::any_of(start.begin(), start.end(), [](char c) { return c >= 0 && c < '\t'; })) {
-    return "binary data in no known graph format (the binary ones are GAP's .sg and .wsg and Galois's .gr)";
+    return "binary data in no known graph format (the binary ones are .falg, GAP's .sg and .wsg, and "
+           "Galois's .gr)";
   }
   const std::string text = lowerCase(trimmed(start).substr(0, 64));
   if (startsWith(text, "version https://git-lfs")) {

@@ -89,7 +89,7 @@ void appendAs(const Destination& to, ScalarType type, const void* address, std::
   bytes.append(static_cast<const char*>(static_cast<const void*>(&common)), sizeof common);
 }
 
-std::string numpyHeader(ScalarType type, int64_t rows, size_t columns) {
+std::string numpyHeader(ScalarType type, const Table& table, size_t columns) {
   const char kind = withType(type, [](auto zero) {
     using Value = decltype(zero);
     if (std::is_same_v<Value, bool>) return 'b';
@@ -98,8 +98,8 @@ std::string numpyHeader(ScalarType type, int64_t rows, size_t columns) {
   });
   std::string text = std::string("{'descr': '") + (sizeOf(type) == 1 ? '|' : '<') + kind +
                      std::to_string(sizeOf(type)) + "', 'fortran_order': False, 'shape': (" +
-                     std::to_string(rows) + "," + (columns == 1 ? "" : " " + std::to_string(columns)) +
-                     "), }";
+                     std::to_string(table.rows) + "," +
+                     (columns == 1 && !table.matrix ? "" : " " + std::to_string(columns)) + "), }";
   // With the ten bytes before it, the dictionary is padded to 128.
   constexpr size_t length = 118;
   text.resize(length - 1, ' ');
@@ -135,7 +135,7 @@ void writeNumpyArray(Destination& to, const Table& table) {
   const bool uniform = numbers.columns() > 0 && numbers.allOfOneType();
   const ScalarType widest = numbers.anyReal() ? ScalarType::Double : ScalarType::Long;
   const ScalarType type = uniform ? numbers.type(0) : widest;
-  to.write(numpyHeader(type, table.rows, numbers.columns()));
+  to.write(numpyHeader(type, table, numbers.columns()));
   const auto columns = static_cast<int64_t>(numbers.columns());
   to.writeItems(table.rows * columns, [&](int64_t begin, int64_t end, std::string& bytes) {
     for (int64_t i = begin; i < end; ++i) {

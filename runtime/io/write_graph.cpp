@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "runtime/graph/bytes.h"
 #include "runtime/graph/numerals.h"
 #include "runtime/graph/transform.h"
 #include "runtime/graph/weights.h"
@@ -25,6 +26,8 @@ struct LineStyle {
   std::string suffix;
   /// Names the targets where they are numbered apart from the sources.
   const Ids* targetIds = nullptr;
+  /// Results call an integer's largest value `inf`; a file of a graph keeps its digits.
+  bool asResult = false;
 };
 
 bool isWeighted(const Topology& graph) { return graph.weightType != ScalarType::None; }
@@ -47,8 +50,13 @@ void writeLines(Destination& to, const Topology& graph, const LineStyle& style) 
       text += targets.separator;
       targets.point(q, text);
       if (style.weights) text += targets.separator;
-      if (style.weights && isWeighted(graph)) targets.value(graph.weightType, weights[e], text);
-      if (style.weights && !isWeighted(graph)) text += '1';
+      if (style.weights && !isWeighted(graph)) {
+        text += '1';
+      } else if (style.asResult) {
+        targets.value(graph.weightType, weights[e], text);
+      } else if (style.weights) {
+        CellWriter::number(graph.weightType, weights[e], text);
+      }
       text += style.suffix;
       text += '\n';
     }
@@ -142,9 +150,25 @@ void writeDimacs(Destination& to, const Topology& graph) {
               nullptr});
 }
 
-template <class T>
-std::string_view bytesOf(const T* values, size_t count) {
-  return {static_cast<const char*>(static_cast<const void*>(values)), count * sizeof(T)};
+void writeMetis(Destination& to, const Topology& graph) {
+  const Adjacency& out = graph.out;
+  const int64_t edges = countEdgesOnce(graph);
+  if (!graph.undirected || 2 * edges != graph.edges()) {
+    to.fail(
+        "a METIS file holds only undirected graphs without loops; read the graph with --undirected --simple");
+  }
+  to.write(std::to_string(graph.points) + " " + std::to_string(edges) + (isWeighted(graph) ? " 1\n" : "\n"));
+  const WeightView weights(out.weights, sizeOf(graph.weightType));
+  to.writeItems(graph.points, [&](int64_t begin, int64_t end, std::string& text) {
+    for (int64_t p = begin; p < end; ++p) {
+      for (int64_t e = out.offsets[p]; e < out.offsets[p + 1]; ++e) {
+        if (e > out.offsets[p]) text += ' ';
+        appendNumber(out.ends[e] + 1, text);
+        if (isWeighted(graph)) CellWriter::number(graph.weightType, weights[e], text += ' ');
+      }
+      text += '\n';
+    }
+  });
 }
 
 void writeGapHalf(Destination& to, const Adjacency& half, ScalarType weightType) {
@@ -190,6 +214,8 @@ GraphWriter writerFor(const std::string& extension) {
   if (extension == ".gr" || extension == ".col") return writeDimacs;
   if (extension == ".sg" || extension == ".wsg") return writeGap;
   if (extension == ".el" || extension == ".wel") return writeGapText;
+  if (extension == ".graph" || extension == ".metis") return writeMetis;
+  if (extension == ".falg") return writeFalg;
   return writeEdgeList;
 }
 
@@ -200,14 +226,15 @@ bool isGraphFormat(const std::string& extension) { return writerFor(extension) !
 void writeEdgeTable(Destination& to, const Topology& graph) {
   const CellWriter cells = CellWriter::forExtension(to.extension(), graph.ids.get());
   if (cells.forSpreadsheet()) to.write(edgeHeader(cells.separator, true) + "\n");
-  writeLines(to, graph, {cells, Directions::Upward, true, "", "", nullptr});
+  writeLines(to, graph, {cells, Directions::Upward, true, "", "", nullptr, true});
 }
 
 void writeGraph(Destination& to, const Topology& graph) {
   // Under these names the reader would expect something else.
-  for (const char* extension : {".npy", ".graph", ".metis", ".adj", ".adjlist", ".v", ".properties"}) {
+  for (const char* extension : {".npy", ".adj", ".adjlist", ".v", ".properties"}) {
     if (to.extension() != extension) continue;
-    to.fail("a graph cannot be written as " + to.extension() + "; write .txt, .csv, .mtx, .gr, .sg or .wsg");
+    to.fail("a graph cannot be written as " + to.extension() +
+            "; write .falg, .txt, .csv, .mtx, .gr, .sg or .wsg");
   }
   writerFor(to.extension())(to, graph);
 }

@@ -7,9 +7,8 @@
 
 namespace fal::rt {
 
-/// The extension chooses the format: `.mtx`, `.gr` (DIMACS), `.sg`, `.wsg`, `.el`, `.wel`, `.csv`, `.tsv`,
-/// and for any other an edge list. The first four number the points in the order of their ids. Throws Error
-/// for what the format cannot hold.
+/// The extension chooses the format, and any that names none gives an edge list. Throws Error for what the
+/// format cannot hold.
 void writeGraph(const std::string& path, const Topology& graph);
 
 }  // namespace fal::rt

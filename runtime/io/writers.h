@@ -15,6 +15,8 @@ inline const void* cellAt(const Table& table, const Column& column, int64_t row)
 void writeMatrixMarketArray(Destination& to, const Table& table);
 void writeNumpyArray(Destination& to, const Table& table);
 
+void writeFalg(Destination& to, const Topology& graph);
+
 /// Whether an extension names a format that holds one graph and nothing else.
 bool isGraphFormat(const std::string& extension);
 void writeGraph(Destination& to, const Topology& graph);

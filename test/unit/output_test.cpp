@@ -119,12 +119,14 @@ TEST_CASE("a written graph reads back the same", "[io]") {
   ReadOptions options = weighted(GENERATE(ScalarType::None, ScalarType::Int, ScalarType::Double));
   options.undirected = GENERATE(false, true);
   const Topology fromOne = graphOf("p sp 4 4\na 1 2 5\na 1 2 5\na 2 2 -1\na 3 1 0\n", options);
-  check(fromOne, {"g.txt", "g.csv", "g.tsv", "g.mtx", "g.txt.gz"});
+  check(fromOne, {"g.txt", "g.csv", "g.tsv", "g.mtx", "g.txt.gz", "g.falg"});
   if (!options.undirected) check(fromOne, {"g.gr"});
   check(graphOf("4 3\n0 1 5\n0 1 2\n2 2 1\n", options), {"g.wsg"});
   check(graphOf("p sp 2 0\n", options), {"g.txt", "g.csv", "g.mtx"});
   check(graphOf("from,to\n\"#a b\",=c\n\"d,\"\"\",'=e\nsource,x\n", options), {"g.txt", "g.csv", "g.tsv"});
   check(graphOf("0 1\n1 2\n", options), {"g.sg"});
+  check(graphOf("p edge 4 2\ne 1 4 7\ne 1 2 3\n", options), {"g.graph", "g.col"});
+  CHECK_THROWS_WITH(writeGraph(folder / "g.graph", fromOne), Contains("without loops"));
   CHECK_THROWS_WITH(writeGraph(folder / "g.wsg", graphOf("0 1 0.5\n", weighted())), Contains("0.5"));
 }
 

@@ -112,6 +112,11 @@ TEST_CASE("users and items are different points", "[io]") {
   CHECK(outcome("1::1::3.5::7\n1::9::0::8\n", weighted()) == expected);
   CHECK(graphOf("1::1::3\n").ids->find("item:1") == 1);
   CHECK_THAT(outcome("1::1::3\n1::1::4\n"), Contains("more than once"));
+
+  ReadOptions ratings = weighted();
+  ratings.ratings = true;
+  CHECK(outcome("1 1 3.5\n1 9 0\n", ratings) == "3: 1>1:3.5 1>9:0");
+  CHECK(outcome("%%MatrixMarket matrix coordinate real general\n2 2 1\n2 2 4\n", ratings) == "4: 2>2:4");
 }
 
 TEST_CASE("a file of many chunks gives every edge, and the line of its first error", "[io]") {

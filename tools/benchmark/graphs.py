@@ -10,7 +10,7 @@ import igraph
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmark.processes import BUILD, BenchError, Values, run, say
+from benchmark.processes import FALC, BenchError, Values, run, say
 
 Integers = NDArray[np.int32]
 Indices = NDArray[np.int64]
@@ -62,7 +62,7 @@ class Graph:
         if not (self.file(".sg").exists() and self.file(".wsg").exists()):
             say(f"generating {self.name}")
             folder.mkdir(parents=True, exist_ok=True)
-            run([BUILD / "bin/graph_generator", kind, scale, folder / self.name])
+            run([FALC, "graph", "generate", kind, scale, self.file(".sg"), self.file(".wsg")])
 
     def file(self, suffix: str) -> Path:
         return self._folder / (self.name + suffix)

@@ -1,4 +1,4 @@
-#include "tools/graph_generator/shapes.h"
+#include "tools/graph/shapes.h"
 
 #include <algorithm>
 #include <numeric>

@@ -30,7 +30,7 @@ struct Link {
   int32_t to = 0;
 };
 
-/// The links may hold loops and repeats, which the writer drops.
+/// The links may hold loops and repeats, which are dropped later.
 struct Shape {
   std::vector<Link> links;
   bool directed = false;
