@@ -26,7 +26,7 @@ void forEachColumn(const Columns& columns, const std::function<void(size_t, IdCo
 }
 
 /// A number's index is its rank in a bitmap of those that occur, which is small enough for the cache.
-Numbering numberByRank(const Columns& columns, uint32_t largest) {
+Numbering numberByRank(const Columns& columns, uint32_t largest, Team& team) {
   const HostArray<uint64_t> seen(largest / 64 + 1);
   forEachColumn(columns, [&](size_t, IdColumn& column) {
     for (const uint32_t id : column.values) {
@@ -36,6 +36,7 @@ Numbering numberByRank(const Columns& columns, uint32_t largest) {
         __atomic_fetch_or(word, bit, __ATOMIC_RELAXED);
     }
   });
+  team.combine(seen.data(), seen.size(), [](uint64_t a, uint64_t b) { return a | b; });
   std::vector<uint32_t> numbers;
   std::vector<uint32_t> before(seen.size());
   for (uint32_t w = 0; w < seen.size(); ++w) {
@@ -74,10 +75,43 @@ uint64_t sortKey(std::string_view id, bool numeric) {
   return key;
 }
 
-Numbering numberByName(const Columns& columns, NameTable& names) {
+void putName(std::string_view name, Message& message) {
+  message.put(name.size());
+  message.put(name.data(), name.size());
+}
+
+void addNames(std::vector<Message> messages, NameTable& table) {
+  for (Message& message : messages) {
+    for (std::vector<NameTable::Entry> batch; !message.atEnd(); batch.clear()) {
+      while (!message.atEnd() && batch.size() < size_t{1} << 16) {
+        const auto length = message.take<size_t>();
+        batch.push_back({{message.take<char>(length), length}});
+      }
+      table.encode(batch);
+    }
+    message = {};
+  }
+}
+
+/// Gives each rank's table the names of all. A name first goes to one rank, which passes it on once.
+void shareNames(NameTable& names, Team& team) {
+  std::vector<Message> outgoing(team.size());
+  for (const auto& entry : names.entries()) {
+    putName(entry.name, outgoing[std::hash<std::string_view>()(entry.name) % outgoing.size()]);
+  }
+  NameTable distinct;
+  addNames(team.allToAll(std::move(outgoing)), distinct);
+  Message own;
+  for (const auto& entry : distinct.entries()) putName(entry.name, own);
+  distinct.clear();
+  addNames(team.allGather(std::move(own)), names);
+}
+
+Numbering numberByName(const Columns& columns, NameTable& names, Team& team, const std::string& label) {
   forEachColumn(columns, [&](size_t, IdColumn& column) {
     if (!column.coded) names.encodeNumbers(column.values.data(), column.values.size());
   });
+  if (!team.alone()) shareNames(names, team);
   const std::vector<NameTable::Entry> entries = names.entries();
   const int32_t points = checkedPointCount(entries.size());
   const bool numeric = std::all_of(entries.begin(), entries.end(), [](const auto& entry) {
@@ -106,7 +140,7 @@ Numbering numberByName(const Columns& columns, NameTable& names) {
     if (numeric && i > 0 && !less(order[i - 1], order[i])) {
       const auto [a, b] = std::minmax(order[i - 1].entry->name, order[i].entry->name);
       throw Error(
-          "the ids '" + std::string(a) + "' and '" + std::string(b) +
+          label + ": the ids '" + std::string(a) + "' and '" + std::string(b) +
           "' are one number in two spellings; write them alike if they are one point, or put a letter "
           "before them if they are two");
     }
@@ -128,9 +162,10 @@ int32_t checkedPointCount(size_t points) {
   return static_cast<int32_t>(points);
 }
 
-Numbering numberPoints(const Columns& columns, NameTable& names) {
-  if (std::any_of(columns.begin(), columns.end(), [](const IdColumn* column) { return column->coded; })) {
-    return numberByName(columns, names);
+Numbering numberPoints(const Columns& columns, NameTable& names, Team& team, const std::string& label) {
+  if (team.any(std::any_of(columns.begin(), columns.end(),
+                           [](const IdColumn* column) { return column->coded; }))) {
+    return numberByName(columns, names, team, label);
   }
   std::vector<uint32_t> largestOf(columns.size() + 1);
   forEachColumn(columns, [&](size_t i, IdColumn& column) {
@@ -138,9 +173,9 @@ Numbering numberPoints(const Columns& columns, NameTable& names) {
     for (const uint32_t id : column.values) most = std::max(most, id);
     largestOf[i] = most;
   });
-  const uint32_t largest = *std::max_element(largestOf.begin(), largestOf.end());
-  const bool bitmapIsSmall = largest / 16 <= totalSize(columns) + (size_t{1} << 18);
-  return bitmapIsSmall ? numberByRank(columns, largest) : numberByName(columns, names);
+  const auto largest = static_cast<uint32_t>(team.max(*std::max_element(largestOf.begin(), largestOf.end())));
+  const bool bitmapIsSmall = largest / 16 <= team.sum(static_cast<int64_t>(totalSize(columns))) + (1 << 18);
+  return bitmapIsSmall ? numberByRank(columns, largest, team) : numberByName(columns, names, team, label);
 }
 
 }  // namespace fal::rt

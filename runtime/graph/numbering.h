@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "runtime/graph/name_table.h"
+#include "runtime/graph/team.h"
 #include "runtime/graph/topology.h"
 
 namespace fal::rt {
@@ -24,7 +25,9 @@ struct Numbering {
 int32_t checkedPointCount(size_t points);
 
 /// Replaces each id by its index. Whole numbers order by value, unless there is a name among them: then all
-/// ids order as bytes. Throws Error if one number is spelled in two ways. Empties `names`.
-Numbering numberPoints(const std::vector<IdColumn*>& columns, NameTable& names);
+/// ids order as bytes. The points are those of all ranks. Throws Error, after the file's `label`, if one
+/// number is spelled in two ways. Empties `names`.
+Numbering numberPoints(const std::vector<IdColumn*>& columns, NameTable& names, Team& team,
+                       const std::string& label);
 
 }  // namespace fal::rt

@@ -20,7 +20,9 @@ struct Slab {
   int64_t edges = 0;
 };
 
-/// Reads a graph on all ranks together.
+/// Reads a graph on all ranks together. Each reads its share of a .falg file, or of uncompressed text with an
+/// edge or a point's edges on each line, if all see the same file. Otherwise rank 0 reads and gets all rows.
+/// Every rank throws the Error that one process would.
 Slab readSlab(const std::string& path, const ReadOptions& options, Transport& transport);
 
 }  // namespace fal::rt

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "runtime/base/error.h"
-#include "runtime/graph/builder.h"
+#include "runtime/graph/edge_exchange.h"
 #include "runtime/graph/parallel.h"
 #include "runtime/graph/weights.h"
 
@@ -27,10 +27,10 @@ void fillSources(const Adjacency& out, int64_t begin, int64_t end, Index* source
 }
 
 /// The in-edges, each carrying `payloadSize` bytes that `fill(begin, end, to)` gives for a range of edges.
-Adjacency reversed(const Topology& graph, size_t payloadSize,
+Adjacency reversed(const Topology& graph, Team& team, size_t payloadSize,
                    const std::function<void(int64_t, int64_t, void*)>& fill) {
   const int64_t step = std::max<int64_t>(1 << 17, graph.edges() / 2048);
-  return groupBySource(graph.points, payloadSize, (graph.edges() + step - 1) / step, [&](size_t index) {
+  return groupAtOwners(team, graph.points, payloadSize, (graph.edges() + step - 1) / step, [&](size_t index) {
     const int64_t begin = static_cast<int64_t>(index) * step;
     const int64_t end = std::min(graph.edges(), begin + step);
     EdgeBlock block{HostArray<uint32_t>(end - begin), HostArray<uint32_t>(end - begin), {}};
@@ -41,6 +41,13 @@ Adjacency reversed(const Topology& graph, size_t payloadSize,
       fill(begin, end, block.weights.data());
     }
     return block;
+  });
+}
+
+Adjacency transposed(const Topology& graph, Team& team) {
+  const WeightView weights(graph.out.weights, sizeOf(graph.weightType));
+  return reversed(graph, team, weights.size, [&](int64_t begin, int64_t end, void* to) {
+    std::copy(weights[begin], weights[end], static_cast<char*>(to));
   });
 }
 
@@ -198,14 +205,13 @@ bool sameBytes(const Memory& a, const Memory& b) {
 }  // namespace
 
 Adjacency transposed(const Topology& graph) {
-  const WeightView weights(graph.out.weights, sizeOf(graph.weightType));
-  return reversed(graph, weights.size, [&](int64_t begin, int64_t end, void* to) {
-    std::copy(weights[begin], weights[end], static_cast<char*>(to));
-  });
+  Team alone;
+  return transposed(graph, alone);
 }
 
 HostArray<int64_t> inEdgeIndices(const Topology& graph) {
-  Adjacency in = reversed(graph, sizeof(int64_t), [](int64_t begin, int64_t end, void* to) {
+  Team alone;
+  Adjacency in = reversed(graph, alone, sizeof(int64_t), [](int64_t begin, int64_t end, void* to) {
     std::iota(static_cast<int64_t*>(to), static_cast<int64_t*>(to) + (end - begin), begin);
   });
   in.ends = {};
@@ -247,11 +253,16 @@ int64_t countEdgesOnce(const Topology& graph) {
 Topology madeUndirected(const Topology& graph) { return unitedWith(graph, transposed(graph)); }
 
 Topology madeUndirected(Topology&& graph) {
-  const Adjacency in = transposed(graph);
+  Team alone;
+  return madeUndirected(std::move(graph), alone);
+}
+
+Topology madeUndirected(Topology&& graph, Team& team) {
+  const Adjacency in = transposed(graph, team);
   const Adjacency& out = graph.out;
-  if (!sameBytes(in.offsets.memory(), out.offsets.memory()) ||
-      !sameBytes(in.ends.memory(), out.ends.memory()) || !sameBytes(in.weights, out.weights))
-    return unitedWith(graph, in);
+  const bool same = sameBytes(in.offsets.memory(), out.offsets.memory()) &&
+                    sameBytes(in.ends.memory(), out.ends.memory()) && sameBytes(in.weights, out.weights);
+  if (team.any(!same)) return unitedWith(graph, in);
   graph.undirected = true;
   return std::move(graph);
 }

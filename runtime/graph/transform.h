@@ -5,6 +5,8 @@
 
 namespace fal::rt {
 
+class Team;
+
 /// The in-edges, with weights if the graph has them. Parallel edges keep their order.
 Adjacency transposed(const Topology& graph);
 /// The edge at each place of `transposed(graph)`. On an undirected graph that is each edge's twin.
@@ -24,6 +26,8 @@ HostArray<int64_t> originalEdges(const Topology& graph, const Topology& rebuilt)
 Topology madeUndirected(const Topology& graph);
 /// The same, but a graph that has every reverse already keeps its arrays, and its order of parallel edges.
 Topology madeUndirected(Topology&& graph);
+/// The same, of a graph whose rows are spread over the ranks of `team`.
+Topology madeUndirected(Topology&& graph, Team& team);
 /// Drops loops and keeps the lightest of parallel edges.
 Topology madeSimple(const Topology& graph);
 /// Sums parallel edges. Throws Error if an integer sum overflows.

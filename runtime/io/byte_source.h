@@ -35,6 +35,11 @@ struct Package {
   std::string bytes;
   /// The files in an archive. Empty for a single compressed stream.
   std::vector<std::string> members;
+
+  uint64_t size() const { return file ? file->size().value_or(0) : bytes.size(); }
+  size_t readAt(uint64_t offset, char* to, size_t count) const;
+  /// Throws the Error for a package that cannot be unpacked.
+  [[noreturn]] void refuse(const std::string& cause) const;
 };
 
 /// Whether a file that begins so is compressed or an archive. It takes 512 bytes to tell.
@@ -43,6 +48,8 @@ bool isPackage(std::string_view start);
 void listMembers(Package& package);
 /// The member that holds the graph. Throws Error with a list if that is not clear.
 std::string chooseMember(const Package& package);
+/// What is inside a package of gzip members. `owner` keeps it alive, if it is not null.
+std::unique_ptr<ByteSource> openGzip(const Package& package, std::shared_ptr<const Package> owner);
 /// Opens a member, or for an empty name the single stream.
 std::unique_ptr<ByteSource> openMember(std::shared_ptr<const Package> package, const std::string& member);
 

@@ -1,11 +1,12 @@
 #include "runtime/io/edge_collector.h"
 
 #include <algorithm>
-#include <mutex>
+#include <numeric>
 
 #include "runtime/base/error.h"
-#include "runtime/graph/builder.h"
+#include "runtime/graph/edge_exchange.h"
 #include "runtime/graph/numerals.h"
+#include "runtime/graph/parallel.h"
 #include "runtime/graph/weights.h"
 #include "runtime/io/weight_conversion.h"
 
@@ -43,7 +44,8 @@ void EdgeSink::negateLastWeight() {
   if (weightSize_ > 0) negateWeight(weightType_, lastWeight());
 }
 
-EdgeCollector::EdgeCollector(ScalarType weightType, Sides sides) : sides_(std::move(sides)) {
+EdgeCollector::EdgeCollector(Team& team, ScalarType weightType, Sides sides)
+    : team_(team), sides_(std::move(sides)) {
   graph_.weightType = weightType;
 }
 
@@ -63,31 +65,44 @@ EdgeCollector::Block EdgeCollector::takeBlock(EdgeSink& sink) {
   return block;
 }
 
-void EdgeCollector::collect(TextFile& file, Dialect dialect,
-                            const std::function<void(Tokenizer&, EdgeSink&)>& parse, TextFile::Order order) {
-  std::mutex mutex;
-  // Sinks are used again, so that their buffers grow only once.
-  std::vector<EdgeSink> idle;
-  const size_t first = blocks_.size();
-  file.forEachChunk(dialect, order, [&](size_t index, Tokenizer& rows) {
-    std::unique_lock lock(mutex);
-    if (idle.empty()) idle.emplace_back(graph_.weightType);
-    EdgeSink sink = std::move(idle.back());
-    idle.pop_back();
-    lock.unlock();
-    parse(rows, sink);
-    Block block = takeBlock(sink);
-    lock.lock();
-    idle.push_back(std::move(sink));
-    if (blocks_.size() <= first + index) blocks_.resize(first + index + 1);
-    blocks_[first + index] = std::move(block);
-  });
+void EdgeCollector::addBlock(size_t index, const std::function<void(EdgeSink&)>& fill) {
+  std::unique_lock lock(mutex_);
+  if (idleSinks_.empty()) idleSinks_.emplace_back(graph_.weightType);
+  EdgeSink sink = std::move(idleSinks_.back());
+  idleSinks_.pop_back();
+  lock.unlock();
+  fill(sink);
+  Block block = takeBlock(sink);
+  lock.lock();
+  idleSinks_.push_back(std::move(sink));
+  if (blocks_.size() <= index) blocks_.resize(index + 1);
+  blocks_[index] = std::move(block);
 }
 
-int64_t EdgeCollector::edges() const {
+void EdgeCollector::collect(TextFile& file, Dialect dialect,
+                            const std::function<void(Tokenizer&, EdgeSink&)>& parse) {
+  const size_t first = blocks_.size();
+  file.forEachChunk(dialect, TextFile::Order::Any, [&](size_t index, Tokenizer& rows) {
+    addBlock(first + index, [&](EdgeSink& sink) { parse(rows, sink); });
+  });
+  countEdges();
+}
+
+int64_t EdgeCollector::collectCounted(TextFile& file, const std::function<int64_t(std::string_view)>& count,
+                                      const std::function<void(Tokenizer&, EdgeSink&, int64_t)>& parse) {
+  const size_t first = blocks_.size();
+  const int64_t items = file.forEachCountedChunk(count, [&](size_t index, Tokenizer& rows, int64_t before) {
+    addBlock(first + index, [&](EdgeSink& sink) { parse(rows, sink, before); });
+  });
+  countEdges();
+  return items;
+}
+
+void EdgeCollector::countEdges() {
+  idleSinks_.clear();
   size_t count = 0;
   for (const Block& block : blocks_) count += block.sources.values.size();
-  return static_cast<int64_t>(count);
+  edges_ = team_.sum(static_cast<int64_t>(count));
 }
 
 bool EdgeCollector::forEachEdge(const std::function<void(uint32_t, uint32_t)>& visit) const {
@@ -106,11 +121,8 @@ void EdgeCollector::numberSeenPoints(const Input& input) {
     left.insert(left.end(), {&block.sources, &block.points});
     (bipartite() ? right : left).push_back(&block.targets);
   }
-  try {
-    setPoints(numberPoints(left, names_[0]), numberPoints(right, names_[1]));
-  } catch (const Error& error) {
-    input.fail(error.what());
-  }
+  const Numbering leftPoints = numberPoints(left, names_[0], team_, input.label());
+  setPoints(leftPoints, bipartite() ? numberPoints(right, names_[1], team_, input.label()) : Numbering{});
 }
 
 void EdgeCollector::declarePoints(int64_t firstId, int32_t points, int32_t rightPoints) {
@@ -137,12 +149,35 @@ int32_t EdgeCollector::firstUnlistedPoint() const {
   return found == listed.end() ? -1 : static_cast<int32_t>(found - listed.begin());
 }
 
+void EdgeCollector::dealPoints(bool bothEnds) {
+  // Edges are counted for short runs of points, and taken to be spread evenly within a run.
+  unsigned shift = 0;
+  while ((graph_.points >> shift) >= 1024 * team_.size()) ++shift;
+  std::vector<uint64_t> before((graph_.points >> shift) + 2);
+  parallelFor(blocks_.size(), [&](size_t i) {
+    std::vector<uint32_t> counts(before.size());
+    for (const uint32_t source : blocks_[i].sources.values) ++counts[(source >> shift) + 1];
+    if (bothEnds) {
+      for (const uint32_t target : blocks_[i].targets.values) ++counts[(target >> shift) + 1];
+    }
+    const std::lock_guard lock(mutex_);
+    std::transform(before.begin(), before.end(), counts.begin(), before.begin(), std::plus<>());
+  });
+  team_.combine(before.data(), before.size(), [](uint64_t a, uint64_t b) { return a + b; });
+  std::partial_sum(before.begin(), before.end(), before.begin());
+  team_.dealPoints(graph_.points, [&](int32_t p) {
+    const uint64_t* run = &before[p >> shift];
+    return p + run[0] + ((run[1] - run[0]) * (p & ((1 << shift) - 1)) >> shift);
+  });
+}
+
 Topology EdgeCollector::build(bool mirrored) {
+  if (!team_.alone()) dealPoints(mirrored || team_.expectsReverses);
   const auto weighted = [](const Block& block) { return block.weights.size() > 0; };
-  if (std::none_of(blocks_.begin(), blocks_.end(), weighted)) graph_.weightType = ScalarType::None;
+  if (!team_.any(std::any_of(blocks_.begin(), blocks_.end(), weighted))) graph_.weightType = ScalarType::None;
   const size_t weightSize = sizeOf(graph_.weightType);
   graph_.undirected = mirrored;
-  graph_.out = groupBySource(graph_.points, weightSize, blocks_.size(), [&](size_t i) {
+  graph_.out = groupAtOwners(team_, graph_.points, weightSize, blocks_.size(), [&](size_t i) {
     Block block = std::move(blocks_[i]);
     if (!weighted(block)) block.weights = unitWeights(block.sources.values.size(), graph_.weightType);
     EdgeBlock edges{std::move(block.sources.values), std::move(block.targets.values),

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <functional>
+#include <mutex>
 #include <vector>
 
 #include "runtime/graph/numbering.h"
@@ -74,13 +75,17 @@ struct Sides {
 
 class EdgeCollector {
  public:
-  explicit EdgeCollector(ScalarType weightType, Sides sides = {});
+  /// The ranks of `team` collect, number and build together.
+  EdgeCollector(Team& team, ScalarType weightType, Sides sides = {});
 
   /// Reads the rest of `file`. `parse` is called for each chunk, and goes through its rows.
-  void collect(TextFile& file, Dialect dialect, const std::function<void(Tokenizer&, EdgeSink&)>& parse,
-               TextFile::Order order = TextFile::Order::Any);
-  int64_t edges() const;
-  /// Visits the edges in the file's order, if all ids are small numbers; says whether they are.
+  void collect(TextFile& file, Dialect dialect, const std::function<void(Tokenizer&, EdgeSink&)>& parse);
+  /// The same by way of `TextFile::forEachCountedChunk`.
+  int64_t collectCounted(TextFile& file, const std::function<int64_t(std::string_view)>& count,
+                         const std::function<void(Tokenizer&, EdgeSink&, int64_t)>& parse);
+  /// Of all ranks.
+  int64_t edges() const { return edges_; }
+  /// Visits this rank's edges in the file's order, if all ids are small numbers; says whether they are.
   bool forEachEdge(const std::function<void(uint32_t, uint32_t)>& visit) const;
 
   /// The points are the ids that occur.
@@ -102,13 +107,21 @@ class EdgeCollector {
     Memory weights;
   };
 
+  void addBlock(size_t index, const std::function<void(EdgeSink&)>& fill);
   Block takeBlock(EdgeSink& sink);
+  void countEdges();
+  void dealPoints(bool bothEnds);
   void setPoints(const Numbering& left, const Numbering& right);
   bool bipartite() const { return !sides_.left.empty(); }
 
+  Team& team_;
   Sides sides_;
   std::array<NameTable, 2> names_;
+  std::mutex mutex_;
   std::vector<Block> blocks_;
+  /// Sinks are used again, so that their buffers grow only once.
+  std::vector<EdgeSink> idleSinks_;
+  int64_t edges_ = 0;
   Topology graph_;
 };
 

@@ -12,7 +12,7 @@ namespace fal::rt {
 
 bool isFalg(Input& input);
 ScalarType falgWeightType(Input& input);
-Topology readFalg(Input& input, const ReadOptions& options);
+Topology readFalg(Input& input, const ReadOptions& options, Team& team);
 bool isGap(Input& input);
 Topology readGap(Input& input, const ReadOptions& options);
 bool isGalois(Input& input);
@@ -46,6 +46,8 @@ struct Banner {
 };
 
 Banner readBanner(const TextFile& file);
+/// For `TextFile::forEachCountedChunk`.
+int64_t countArrayValues(std::string_view text);
 
 /// Why a graph that a header declares cannot be held, or nothing if it can.
 std::optional<std::string> refusalOfSize(uint64_t points);

@@ -39,6 +39,8 @@ class Input {
 
   /// The length of an input of which nothing has been read. One that cannot seek is taken into memory.
   uint64_t size();
+  /// How many bytes have been skipped, if none has been read.
+  uint64_t skipped() const { return taken_; }
   /// Reads at any place below `size()`, from any thread.
   void readAt(uint64_t offset, void* to, size_t bytes) const;
   /// The same bytes, mapped where they lie in a regular file.

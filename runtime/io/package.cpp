@@ -4,18 +4,25 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
+#include <exception>
 
 #include "runtime/base/error.h"
 #include "runtime/graph/numerals.h"
 #include "runtime/io/byte_source.h"
-#include "runtime/io/gzip_check.h"
 #include "runtime/io/input.h"
 
 namespace fal::rt {
 namespace {
 
 using namespace std::string_view_literals;
+
+constexpr std::string_view gzipMagic = "\x1f\x8b";
+
+bool isGzip(const Package& package) {
+  std::string start(gzipMagic.size(), '\0');
+  package.readAt(0, start.data(), start.size());
+  return start == gzipMagic;
+}
 
 /// One pass over a package.
 class Unpacker final : public ByteSource {
@@ -24,15 +31,18 @@ class Unpacker final : public ByteSource {
       : package_(package), owner_(std::move(owner)), archive_(archive_read_new(), archive_read_free) {
     archive* reader = archive_.get();
     for (const auto support :
-         {archive_read_support_filter_gzip, archive_read_support_filter_bzip2, archive_read_support_filter_xz,
-          archive_read_support_filter_zstd, archive_read_support_filter_lz4, archive_read_support_format_tar,
-          archive_read_support_format_zip, archive_read_support_format_raw,
-          archive_read_support_format_empty}) {
+         {archive_read_support_filter_bzip2, archive_read_support_filter_xz, archive_read_support_filter_zstd,
+          archive_read_support_filter_lz4, archive_read_support_format_tar, archive_read_support_format_zip,
+          archive_read_support_format_raw, archive_read_support_format_empty}) {
       support(reader);
     }
     archive_read_set_callback_data(reader, this);
     archive_read_set_read_callback(reader, supply);
-    archive_read_set_seek_callback(reader, seek);
+    if (isGzip(package)) {
+      gzip_ = openGzip(package, nullptr);
+    } else {
+      archive_read_set_seek_callback(reader, seek);
+    }
     if (archive_read_open1(reader) != ARCHIVE_OK) fail();
   }
 
@@ -59,47 +69,26 @@ class Unpacker final : public ByteSource {
   size_t read(char* to, size_t bytes) override {
     if (ended_) return 0;
     const la_ssize_t count = archive_read_data(archive_.get(), to, bytes);
-    if (count < 0) fail();
-    if (isBareGzip()) checkGzip({to, static_cast<size_t>(count)});
+    if (count < 0 || failure_) fail();
+    ended_ = count == 0;
+    // The checksum of an archive's gzip layer comes after its last member.
+    while (count == 0 && gzip_ && gzip_->read(block_.data(), block_.size()) > 0) {
+    }
     return static_cast<size_t>(count);
   }
 
  private:
-  uint64_t packedSize() const {
-    return package_.file ? package_.file->size().value_or(0) : package_.bytes.size();
-  }
-
-  size_t readPacked(uint64_t offset, char* to, size_t bytes) const {
-    return package_.file ? package_.file->readAt(offset, to, bytes) : package_.bytes.copy(to, bytes, offset);
-  }
-
-  /// Whether the package is one gzip layer around a single stream.
-  bool isBareGzip() const {
-    return package_.members.empty() && archive_filter_count(archive_.get()) == 2 &&
-           archive_filter_code(archive_.get(), 0) == ARCHIVE_FILTER_GZIP;
-  }
-
-  /// No bytes mean the end.
-  void checkGzip(std::string_view unpacked) {
-    gzip_.addUnpacked(unpacked);
-    if (!unpacked.empty()) return;
-    std::string trailer(8, '\0');
-    readPacked(packedSize() - trailer.size(), trailer.data(), trailer.size());
-    if (!gzip_.matches(trailer))
-      throw Error(package_.label + ": the file is corrupt: its checksum does not match");
-  }
-
-  static la_ssize_t supply(archive* reader, void* data, const void** block) {
+  static la_ssize_t supply(archive* /*reader*/, void* data, const void** block) {
     auto& self = *static_cast<Unpacker*>(data);
-    *block = self.block_.data();
-    if (self.offset_ >= self.packedSize()) return 0;
+    std::vector<char>& to = self.block_;
+    *block = to.data();
     try {
-      const size_t count = self.readPacked(self.offset_, self.block_.data(), self.block_.size());
-      self.gzip_.addPacked({self.block_.data(), count});
+      const size_t count = self.gzip_ ? self.gzip_->read(to.data(), to.size())
+                                      : self.package_.readAt(self.offset_, to.data(), to.size());
       self.offset_ += count;
       return static_cast<la_ssize_t>(count);
-    } catch (const Error& error) {
-      archive_set_error(reader, EIO, "%s", error.what());
+    } catch (const Error&) {
+      self.failure_ = std::current_exception();
       return ARCHIVE_FATAL;
     }
   }
@@ -107,16 +96,16 @@ class Unpacker final : public ByteSource {
   static la_int64_t seek(archive* /*reader*/, void* data, la_int64_t offset, int whence) {
     auto& self = *static_cast<Unpacker*>(data);
     if (whence == SEEK_CUR) offset += static_cast<la_int64_t>(self.offset_);
-    if (whence == SEEK_END) offset += static_cast<la_int64_t>(self.packedSize());
+    if (whence == SEEK_END) offset += static_cast<la_int64_t>(self.package_.size());
     if (offset < 0) return ARCHIVE_FATAL;
     self.offset_ = offset;
     return offset;
   }
 
   [[noreturn]] void fail() const {
+    if (failure_) std::rethrow_exception(failure_);
     const char* cause = archive_error_string(archive_.get());
-    throw Error(package_.label + ": cannot be unpacked, and may be cut off or corrupt" +
-                (cause != nullptr ? " (" + std::string(trimmed(cause)) + ")" : ""));
+    package_.refuse(cause != nullptr ? std::string(trimmed(cause)) : "");
   }
 
   const Package& package_;
@@ -125,7 +114,9 @@ class Unpacker final : public ByteSource {
   uint64_t offset_ = 0;
   size_t files_ = 0;
   bool ended_ = false;
-  GzipCheck gzip_;
+  std::unique_ptr<ByteSource> gzip_;
+  /// What `supply` could not throw through libarchive.
+  std::exception_ptr failure_;
   std::unique_ptr<archive, int (*)(archive*)> archive_;
 };
 
@@ -147,8 +138,18 @@ bool isNamedAfterFolder(const std::string& path) {
 
 }  // namespace
 
+size_t Package::readAt(uint64_t offset, char* to, size_t count) const {
+  if (offset >= size()) return 0;
+  return file ? file->readAt(offset, to, count) : bytes.copy(to, count, offset);
+}
+
+void Package::refuse(const std::string& cause) const {
+  throw Error(label + ": cannot be unpacked, and may be cut off or corrupt" +
+              (cause.empty() ? "" : " (" + cause + ")"));
+}
+
 bool isPackage(std::string_view start) {
-  for (const std::string_view magic : {"\x1f\x8b"sv, "\xfd\x37zXZ\0"sv, "\x28\xb5\x2f\xfd"sv,
+  for (const std::string_view magic : {gzipMagic, "\xfd\x37zXZ\0"sv, "\x28\xb5\x2f\xfd"sv,
                                        "\x04\x22\x4d\x18"sv, "PK\x03\x04"sv, "PK\x05\x06"sv}) {
     if (startsWith(start, magic)) return true;
   }
@@ -195,6 +196,7 @@ std::string chooseMember(const Package& package) {
 
 std::unique_ptr<ByteSource> openMember(std::shared_ptr<const Package> package, const std::string& member) {
   const Package& contents = *package;
+  if (member.empty() && isGzip(contents)) return openGzip(contents, std::move(package));
   auto unpacker = std::make_unique<Unpacker>(contents, std::move(package));
   for (auto path = unpacker->nextFile(); path && *path != member;) path = unpacker->nextFile();
   return unpacker;

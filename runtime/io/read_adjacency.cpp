@@ -30,6 +30,13 @@ std::optional<MetisLines> parseMetisHeader(const Tokenizer& row) {
   return MetisLines{flag(2) + flag(1) * pointWeights, 1 + flag(0)};
 }
 
+int64_t countMetisLines(std::string_view text) {
+  Tokenizer rows(text, {});
+  int64_t count = 0;
+  while (const auto line = rows.skipLine()) count += startsWith(*line, "%") ? 0 : 1;
+  return count;
+}
+
 bool hasMetisName(const std::string& name) {
   return endsWith(name, ".graph") || endsWith(name, ".mgraph") || endsWith(name, ".metis") ||
          endsWith(name, ".chaco");
@@ -68,7 +75,7 @@ void collectGraphalyticsEdges(Input& input, EdgeCollector& edges) {
 }  // namespace
 
 Topology readAdjacencyList(TextFile& file, const ReadOptions& options) {
-  EdgeCollector edges(options.weightType);
+  EdgeCollector edges(file.team(), options.weightType);
   edges.collect(file, {}, [&](Tokenizer& row, EdgeSink& sink) {
     while (row.nextData("#%")) {
       Field point = row[0];
@@ -117,27 +124,27 @@ Topology readMetis(TextFile& file, const ReadOptions& options) {
   const MetisLines lines = *header;
   file.consume(rows);
 
-  EdgeCollector edges(options.weightType);
-  uint32_t point = 0;
-  const auto parse = [&](Tokenizer& row, EdgeSink& sink) {
-    while (row.next()) {
-      const bool past = point == static_cast<uint32_t>(ids.count);
-      if (row.beginsWith("%") || (past && row.size() == 0)) continue;
-      if (past)
-        throw Error("there are more lines than the " + std::to_string(point) + " points of the METIS header");
+  EdgeCollector edges(file.team(), options.weightType);
+  const auto parse = [&](Tokenizer& row, EdgeSink& sink, int64_t linesBefore) {
+    for (int64_t point = linesBefore; row.next();) {
+      if (row.beginsWith("%") || (point >= ids.count && row.size() == 0)) continue;
+      if (point >= ids.count) {
+        throw Error("there are more lines than the " + std::to_string(ids.count) +
+                    " points of the METIS header");
+      }
       if (row.size() < lines.leading || (row.size() - lines.leading) % lines.step != 0) {
         throw Error("a weight that the METIS header promises is missing");
       }
       for (size_t i = lines.leading; i < row.size(); i += lines.step) {
-        sink.edge(point, ids.indexOf(row[i]));
+        sink.edge(static_cast<uint32_t>(point), ids.indexOf(row[i]));
         if (lines.step == 2) sink.weight(row[i + 1].text);
       }
       ++point;
     }
   };
-  edges.collect(file, {}, parse, TextFile::Order::Serial);
+  const int64_t found = edges.collectCounted(file, countMetisLines, parse);
   const std::string advice = "; if this is not METIS, give --format edges or --format adjacency";
-  sizes.expect(0, point, "points", advice);
+  sizes.expect(0, std::min<int64_t>(found, ids.count), "points", advice);
   const int64_t listed = edges.edges();
   sizes.expect(1, listed / 2, "edges", advice);
   edges.declarePoints(1, ids.count);
@@ -165,7 +172,8 @@ std::optional<Topology> readGraphalytics(Input& input, const ReadOptions& option
     if (directed != "true" && directed != "false") properties->fail("'directed' must be true or false");
     undirected = directed == "false";
   }
-  EdgeCollector edges(options.weightType);
+  Team alone;
+  EdgeCollector edges(alone, options.weightType);
   if (vertices != nullptr) {
     TextFile file(*vertices);
     edges.collect(file, {}, [](Tokenizer& row, EdgeSink& sink) {

@@ -66,7 +66,7 @@ Topology readDimacs(TextFile& file, const ReadOptions& options) {
   const IdRange ids{1, sizes.points(2)};
   file.consume(rows);
 
-  EdgeCollector edges(options.weightType);
+  EdgeCollector edges(file.team(), options.weightType);
   edges.collect(file, {},
                 [&](Tokenizer& row, EdgeSink& sink) { parseDimacsRows(row, ids, undirected, sink); });
   const int64_t lines = edges.edges();
@@ -74,8 +74,10 @@ Topology readDimacs(TextFile& file, const ReadOptions& options) {
   edges.declarePoints(1, ids.count);
   if (!undirected) return edges.build(false);
   // Some files list each edge both ways, and their count is of either the lines or the edges.
-  Topology graph = madeUndirected(edges.build(false));
-  if (countEdgesOnce(graph) != sizes.count(3)) sizes.expect(3, lines, "edges");
+  Team& team = file.team();
+  team.expectsReverses = true;
+  Topology graph = madeUndirected(edges.build(false), team);
+  if (team.sum(countEdgesOnce(graph)) != sizes.count(3)) sizes.expect(3, lines, "edges");
   return graph;
 }
 
@@ -95,7 +97,7 @@ Topology readFalcon(TextFile& file, const ReadOptions& options) {
   const SizeLine sizes(file, rows);
   const IdRange ids{0, sizes.points(0)};
   file.consume(rows);
-  EdgeCollector edges(options.weightType);
+  EdgeCollector edges(file.team(), options.weightType);
   edges.collect(file, {}, [&](Tokenizer& row, EdgeSink& sink) {
     while (row.nextData("#%")) {
       expectFields(row, options.format.empty() ? 3 : 2, 3, "source target weight");
@@ -131,7 +133,7 @@ Topology readKonect(TextFile& file, const ReadOptions& options) {
   if (counted) sizes.emplace(file, rows);
   const IdRange left{1, sizes ? sizes->points(2) : 0};
   const IdRange right{1, sizes ? sizes->points(3) : 0};
-  EdgeCollector edges(options.weightType, bipartite ? Sides{"left", "right"} : Sides{});
+  EdgeCollector edges(file.team(), options.weightType, bipartite ? Sides{"left", "right"} : Sides{});
   edges.collect(file, {}, [&](Tokenizer& row, EdgeSink& sink) {
     while (row.nextData("%#")) {
       expectFields(row, weighted ? 3 : 2, 4, weighted ? "u v weight [time]" : "u v [count [time]]");

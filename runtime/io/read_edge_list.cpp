@@ -170,13 +170,14 @@ void refuseSizeLine(const TextFile& file, const TableLayout& layout, const EdgeC
       (first.size() == 3 && first[0] != first[1]) || first.back() != std::to_string(following)) {
     return;
   }
-  uint32_t largest = 0;
-  int64_t seen = 0;
-  const bool numbers = edges.forEachEdge([&](uint32_t source, uint32_t target) {
-    if (seen++ > 0) largest = std::max({largest, source, target});
-  });
   const auto points = parseExactly<uint32_t>(first[0]);
-  if (!numbers || !points || largest > *points) return;
+  if (!points) return;
+  // The first line's own second number may be the only id above n.
+  int64_t above = 0;
+  const bool numbers = edges.forEachEdge(
+      [&](uint32_t source, uint32_t target) { above += std::max(source, target) > *points ? 1 : 0; });
+  const int64_t aboveInFirst = first.size() == 2 && following > *points ? 1 : 0;
+  if (file.team().any(!numbers) || file.team().sum(above) > aboveInFirst) return;
   file.fail(layout.firstLine, "this line may be an edge, or the sizes of a graph of " + first[0] +
                                   " points and " + first.back() +
                                   " edges; give --format edges, or --format " +
@@ -206,17 +207,20 @@ GraphFile readEdgeList(TextFile& file, const ReadOptions& options) {
   TableLayout layout = findLayout(file, options);
   if (options.undirected) layout.columns.direction.reset();
   RowParser parser(layout);
-  EdgeCollector edges(options.weightType, layout.columns.ratings ? Sides{"user", "item"} : Sides{});
+  Team& team = file.team();
+  EdgeCollector edges(team, options.weightType, layout.columns.ratings ? Sides{"user", "item"} : Sides{});
   edges.collect(file, layout.dialect, [&](Tokenizer& rows, EdgeSink& sink) { parser.parse(rows, sink); });
-  if (edges.edges() == 0 && !parser.hasLonePoints() && layout.header.empty()) {
+  if (edges.edges() == 0 && !team.any(parser.hasLonePoints()) && layout.header.empty()) {
     file.input().fail("the file has no edges, only comments");
   }
   if (options.format.empty() && options.columns.empty() && !options.ratings)
     refuseSizeLine(file, layout, edges);
   edges.numberSeenPoints(file.input());
+  const bool undirected = team.any(parser.undirected());
+  team.expectsReverses |= undirected;
   Topology graph = edges.build(false);
   if (layout.columns.ratings && !options.simple) refuseRepeatedRatings(file, graph);
-  if (parser.undirected()) graph = madeUndirected(std::move(graph));
+  if (undirected) graph = madeUndirected(std::move(graph), team);
   return {std::move(graph), formatOf(layout)};
 }
 

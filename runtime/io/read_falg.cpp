@@ -42,11 +42,24 @@ Header readHeader(Input& input) {
   return header;
 }
 
+Memory copyOf(const Memory& whole, size_t begin, size_t end) {
+  Memory part(end - begin);
+  if (begin < end) std::memcpy(part.data(), static_cast<const char*>(whole.data()) + begin, end - begin);
+  return part;
+}
+
+/// Leaves the other edges' rows empty, and their pages untouched.
+void keepEdges(Adjacency& out, size_t weightSize, int64_t begin, int64_t end) {
+  for (int64_t& offset : out.offsets) offset = std::clamp(offset, begin, end) - begin;
+  out.ends = HostArray<int32_t>(copyOf(out.ends.memory(), begin * sizeof(int32_t), end * sizeof(int32_t)));
+  out.weights = copyOf(out.weights, begin * weightSize, end * weightSize);
+}
+
 class FalgReader {
  public:
   explicit FalgReader(Input& input) : input_(input), header_(readHeader(input)), checksums_(map(Checksums)) {}
 
-  Topology read(ScalarType weightType) const {
+  Topology read(ScalarType weightType, Team& team) const {
     Topology graph;
     graph.points = static_cast<int32_t>(header_.points);
     graph.leftPoints = static_cast<int32_t>(header_.leftPoints);
@@ -58,8 +71,9 @@ class FalgReader {
     verify(Offsets, out.offsets.memory(), 0, header_.bytesIn(Offsets));
     if (!offsetsRiseTo(out.offsets, header_.edges)) refuse(input_, fallingOffsets);
 
-    const auto begin = static_cast<uint64_t>(0);
-    const auto end = static_cast<uint64_t>(header_.edges);
+    team.dealPoints(graph.points, [&](int32_t p) { return out.offsets[p] + p; });
+    const int64_t begin = out.offsets[team.firstPoints()[team.rank()]];
+    const int64_t end = out.offsets[team.firstPoints()[team.rank() + 1]];
     out.ends = HostArray<int32_t>(map(Ends));
     verify(Ends, out.ends.memory(), begin * sizeof(int32_t), end * sizeof(int32_t));
     if (weightType != ScalarType::None) graph.weightType = weightTypes[header_.weightType];
@@ -67,6 +81,7 @@ class FalgReader {
       out.weights = map(Weights);
       verify(Weights, out.weights, begin * size, end * size);
     }
+    if (!team.alone()) keepEdges(out, sizeOf(graph.weightType), begin, end);
     checkRows(graph);
     try {
       if (graph.weightType != ScalarType::None) convertWeights(graph, weightType);
@@ -134,8 +149,8 @@ bool isFalg(Input& input) { return startsWith(input.peek(magic.size()), bytesOf(
 
 ScalarType falgWeightType(Input& input) { return weightTypes[readHeader(input).weightType]; }
 
-Topology readFalg(Input& input, const ReadOptions& options) {
-  return FalgReader(input).read(options.weightType);
+Topology readFalg(Input& input, const ReadOptions& options, Team& team) {
+  return FalgReader(input).read(options.weightType, team);
 }
 
 }  // namespace fal::rt

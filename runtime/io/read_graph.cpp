@@ -77,25 +77,34 @@ TextReader chooseTextReader(const TextFile& file, const ReadOptions& options) {
   return {};
 }
 
-GraphFile readAsItIs(Input& input, const ReadOptions& options) {
+/// The formats that lie in binary arrays of another program's, or in several files.
+std::optional<GraphFile> readUnshared(Input& input, const ReadOptions& options, const Team& team) {
   const std::string name = input.name();
   const std::string& format = options.format;
   const bool open = format.empty();
-  if (format == "falg" || (open && isFalg(input))) return {readFalg(input, options), "falg"};
-  if (format == "sg" || (open && isGap(input))) return {readGap(input, options), "sg"};
-  if (startsWith(format, "galois") || (open && isGalois(input)))
-    return {readGalois(input, options), open ? "galois" : format};
-  if (open && (endsWith(name, ".sg") || endsWith(name, ".wsg")) &&
-      input.peek(32).find('\0') != std::string::npos) {
-    return {readGap(input, options), "sg"};
-  }
-  if (open && endsWith(name, ".col.b"))
+  const bool galois = startsWith(format, "galois") || (open && !isGap(input) && isGalois(input));
+  const bool namedGap =
+      (endsWith(name, ".sg") || endsWith(name, ".wsg")) && input.peek(32).find('\0') != std::string::npos;
+  const bool gap = format == "sg" || (open && (isGap(input) || namedGap));
+  const bool graphalytics =
+      format == "graphalytics" ||
+      (open && (endsWith(name, ".v") || endsWith(name, ".e") || endsWith(name, ".properties")));
+  if (!galois && !gap && !graphalytics) return std::nullopt;
+  team.requireAlone();
+  if (galois) return GraphFile{readGalois(input, options), open ? "galois" : format};
+  if (gap) return GraphFile{readGap(input, options), "sg"};
+  auto graph = readGraphalytics(input, options);
+  if (!graph) return std::nullopt;
+  return GraphFile{std::move(*graph), "graphalytics"};
+}
+
+GraphFile readAsItIs(Input& input, const ReadOptions& options, Team& team) {
+  const bool open = options.format.empty();
+  if (options.format == "falg" || (open && isFalg(input))) return {readFalg(input, options, team), "falg"};
+  if (auto file = readUnshared(input, options, team)) return std::move(*file);
+  if (open && endsWith(input.name(), ".col.b"))
     input.fail("this is a DIMACS bit matrix, which is not read; use the .col file");
-  if (format == "graphalytics" ||
-      (open && (endsWith(name, ".v") || endsWith(name, ".e") || endsWith(name, ".properties")))) {
-    if (auto graph = readGraphalytics(input, options)) return {std::move(*graph), "graphalytics"};
-  }
-  TextFile file(input);
+  TextFile file(input, &team);
   const TextReader reader = chooseTextReader(file, options);
   if (reader.format == nullptr) return readEdgeList(file, options);
   if (!options.columns.empty()) {
@@ -106,23 +115,34 @@ GraphFile readAsItIs(Input& input, const ReadOptions& options) {
   return {reader.read(file, options), reader.format};
 }
 
-}  // namespace
-
-GraphFile readGraphFile(const std::string& path, const ReadOptions& options, bool keepType) {
+GraphFile readFile(const std::string& path, const ReadOptions& options, bool keepType, Team& team) {
+  team.expectsReverses = options.undirected;
   ReadOptions settled = options;
   settled.format = formatNamed(options.format);
   Input input(path);
   if (keepType && isFalg(input)) settled.weightType = falgWeightType(input);
-  GraphFile file = readAsItIs(input, settled);
+  GraphFile file = readAsItIs(input, settled, team);
   Topology& graph = file.graph;
-  if (options.undirected && !graph.undirected) graph = madeUndirected(std::move(graph));
+  if (options.undirected && !graph.undirected) graph = madeUndirected(std::move(graph), team);
   if (options.simple && !graph.simple) graph = madeSimple(graph);
   if (options.ratings) graph.ids = withoutKinds(graph.ids);
   return file;
 }
 
+}  // namespace
+
+GraphFile readGraphFile(const std::string& path, const ReadOptions& options, bool keepType) {
+  Team alone;
+  return readFile(path, options, keepType, alone);
+}
+
 Topology readGraph(const std::string& path, const ReadOptions& options) {
-  Topology graph = readGraphFile(path, options).graph;
+  Team alone;
+  return readGraph(path, options, alone);
+}
+
+Topology readGraph(const std::string& path, const ReadOptions& options, Team& team) {
+  Topology graph = readFile(path, options, false, team).graph;
   if (graph.weightType == ScalarType::None) convertWeights(graph, options.weightType);
   return graph;
 }

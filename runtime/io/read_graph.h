@@ -7,6 +7,8 @@
 
 namespace fal::rt {
 
+class Team;
+
 struct ReadOptions {
   /// None leaves the weights unparsed. Otherwise edges without one weigh 1.
   ScalarType weightType = ScalarType::None;
@@ -22,6 +24,9 @@ struct ReadOptions {
 
 /// Reads `path`, or standard input for `-`. Throws Error with the file, the line and the cause.
 Topology readGraph(const std::string& path, const ReadOptions& options);
+/// The same with other ranks that see the same regular file. Throws CannotShare if its format needs one
+/// reader.
+Topology readGraph(const std::string& path, const ReadOptions& options, Team& team);
 
 struct GraphFile {
   Topology graph;

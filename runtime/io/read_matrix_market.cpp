@@ -33,7 +33,7 @@ class MatrixReader {
         rows_{1, sizes.points(0)},
         columns_{1, sizes.points(1)},
         twoSided_(rows_.count != columns_.count || (options.ratings && banner.symmetry == Symmetry::General)),
-        edges_(options.weightType, twoSided_ ? Sides{"row", "col"} : Sides{}) {}
+        edges_(file.team(), options.weightType, twoSided_ ? Sides{"row", "col"} : Sides{}) {}
 
   Topology read() {
     if (twoSided_) {
@@ -84,18 +84,27 @@ class MatrixReader {
       if (below) anyBelow = true;
     });
     sizes_.expect(2, edges_.edges() / edgesPerEntry(), "entries");
-    if (banner_.symmetry != Symmetry::General && anyAbove && anyBelow) refuseMirroredEntries();
+    if (banner_.symmetry != Symmetry::General && file_.team().any(anyAbove) && file_.team().any(anyBelow))
+      refuseMirroredEntries();
   }
 
   int edgesPerEntry() const { return banner_.symmetry == Symmetry::Skew ? 2 : 1; }
 
   void refuseMirroredEntries() const {
-    std::vector<uint64_t> entries;
+    // An entry and its mirror image meet on one rank.
+    Team& team = file_.team();
+    std::vector<Message> byRank(team.size());
     int64_t seen = 0;
     edges_.forEachEdge([&](uint32_t i, uint32_t j) {
       if (seen++ % edgesPerEntry() != 0) return;
-      entries.push_back(uint64_t{std::min(i, j)} << 32 | std::max(i, j) << 1 | (i < j ? 1U : 0U));
+      const uint64_t low = std::min(i, j);
+      byRank[low * byRank.size() / rows_.count].put(low << 32 | std::max(i, j) << 1 | (i < j ? 1U : 0U));
     });
+    std::vector<uint64_t> entries;
+    for (Message& message : team.allToAll(std::move(byRank))) {
+      while (!message.atEnd()) entries.push_back(message.take<uint64_t>());
+      message = {};
+    }
     std::sort(entries.begin(), entries.end());
     const auto twice = std::adjacent_find(entries.begin(), entries.end(),
                                           [](uint64_t a, uint64_t b) { return (a ^ b) == 1; });
@@ -106,28 +115,41 @@ class MatrixReader {
                 ", " + i + ") are; write 'general' in the banner if the file holds the whole matrix");
   }
 
+  int64_t firstRowOf(int64_t column) const {
+    return banner_.symmetry == Symmetry::General ? 0 : column + edgesPerEntry() - 1;
+  }
+
+  /// The row and the column of an array's value; past its end, the column is the number of columns.
+  std::pair<int64_t, int64_t> placeOf(int64_t value) const {
+    const auto valuesBefore = [&](int64_t j) {
+      return j * rows_.count - j * (firstRowOf(0) + firstRowOf(j - 1)) / 2;
+    };
+    int64_t column = 0;
+    for (int64_t step = int64_t{1} << 30; step > 0; step /= 2) {
+      if (column + step <= columns_.count && valuesBefore(column + step) <= value) column += step;
+    }
+    return {firstRowOf(column) + value - valuesBefore(column), column};
+  }
+
   /// Values come column by column, and a zero is no edge.
   void readArray() {
-    const auto firstRow = [&](int64_t column) {
-      return banner_.symmetry == Symmetry::General ? 0 : column + edgesPerEntry() - 1;
-    };
-    int64_t j = 0;
-    int64_t i = firstRow(0);
-    const auto done = [&] { return j >= columns_.count || i >= rows_.count; };
-    const auto parse = [&](Tokenizer& row, EdgeSink& sink) {
+    const auto parse = [&](Tokenizer& row, EdgeSink& sink, int64_t before) {
+      auto [i, j] = placeOf(before);
       while (row.nextData("%#")) {
         for (size_t k = 0; k < row.size(); ++k) {
-          if (done()) throw Error("there are more values than the size of the matrix allows");
+          if (j >= columns_.count || i >= rows_.count)
+            throw Error("there are more values than the size of the matrix allows");
           double value = 0;
           parseWeight(row[k].text, ScalarType::Double, DecimalMark::Point, &value);
           if (value != 0) addEntry(static_cast<uint32_t>(i), static_cast<uint32_t>(j), row[k].text, sink);
-          if (++i == rows_.count) i = firstRow(++j);
+          if (++i == rows_.count) i = firstRowOf(++j);
         }
       }
     };
-    edges_.collect(file_, {}, parse, TextFile::Order::Serial);
-    if (!done())
-      sizes_.fail("the values end in column " + std::to_string(j + 1) + ", before the matrix is full");
+    const int64_t column = placeOf(edges_.collectCounted(file_, countArrayValues, parse)).second;
+    if (column < columns_.count) {
+      sizes_.fail("the values end in column " + std::to_string(column + 1) + ", before the matrix is full");
+    }
   }
 
   TextFile& file_;
@@ -164,6 +186,13 @@ Banner readBanner(const TextFile& file) {
     }
   }
   return banner;
+}
+
+int64_t countArrayValues(std::string_view text) {
+  Tokenizer rows(text, {});
+  int64_t count = 0;
+  while (rows.nextData("%#")) count += static_cast<int64_t>(rows.size());
+  return count;
 }
 
 bool isMatrixMarket(const TextFile& file) {

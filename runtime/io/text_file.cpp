@@ -3,9 +3,11 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <future>
 #include <mutex>
 #include <numeric>
 #include <optional>
+#include <utility>
 
 #include "runtime/base/error.h"
 #include "runtime/graph/numerals.h"
@@ -63,10 +65,35 @@ bool hasEnoughRows(std::string_view text) {
   return count == 32;
 }
 
-/// Deals out the input in chunks that end where a row does.
+/// The start of the first line that is not empty and begins after `offset`.
+uint64_t nextLineStart(Input& input, uint64_t offset) {
+  std::string block(4096, '\0');
+  for (bool pastEnd = false; offset < input.size();) {
+    block.resize(std::min<uint64_t>(block.size(), input.size() - offset));
+    input.readAt(offset, block.data(), block.size());
+    for (const char c : block) {
+      const bool lineEnd = c == '\n' || c == '\r';
+      if (pastEnd && !lineEnd) return offset;
+      pastEnd = lineEnd;
+      ++offset;
+    }
+  }
+  return offset;
+}
+
+/// Deals out this rank's share of the input in chunks that end where a row does.
 class Chunker {
  public:
-  Chunker(Input& input, Dialect dialect) : input_(input), dialect_(dialect) {}
+  Chunker(Input& input, Dialect dialect, const Team& team)
+      : input_(input), dialect_(dialect), shared_(!team.alone()) {
+    if (!shared_) return;
+    const uint64_t first = input.skipped();
+    const auto startOf = [&](int rank) {
+      return rank == 0 ? first : nextLineStart(input, first + (input.size() - first) * rank / team.size());
+    };
+    next_ = startOf(team.rank());
+    end_ = startOf(team.rank() + 1);
+  }
 
   /// Fills `buffer` and gives the chunk in it, which is empty at the end.
   std::string_view next(std::string& buffer, size_t index) {
@@ -76,7 +103,7 @@ class Chunker {
     if (buffer.size() < wanted) buffer.resize(wanted + 4096);
     carried_.copy(buffer.data(), filled);
     for (;;) {
-      filled += input_.read(buffer.data() + filled, wanted - filled);
+      filled += read(buffer.data() + filled, wanted - filled);
       const std::string_view text(buffer.data(), filled);
       const size_t length = filled < wanted ? filled : wholeRows(text, dialect_);
       if (length > 0 || filled == 0) {
@@ -89,14 +116,56 @@ class Chunker {
   }
 
  private:
+  size_t read(char* to, size_t bytes) {
+    if (!shared_) return input_.read(to, bytes);
+    bytes = std::min<uint64_t>(bytes, end_ - next_);
+    input_.readAt(next_, to, bytes);
+    next_ += bytes;
+    return bytes;
+  }
+
   Input& input_;
   Dialect dialect_;
+  bool shared_;
+  uint64_t next_ = 0;
+  uint64_t end_ = 0;
   std::string carried_;
 };
 
+struct Failure {
+  size_t chunk = 0;
+  int64_t line = 0;
+  std::string cause;
+  bool inQuotes = false;
+};
+
+/// The first failure in the whole file, with its line counted from the first rank's share. `lines` are those
+/// of this rank's share, up to the chunk that failed.
+std::optional<Failure> firstFailure(Team& team, int64_t lines, const std::optional<Failure>& own) {
+  Message report;
+  report.put(lines + (own ? own->line : 0));
+  if (own) {
+    report.put(own->inQuotes);
+    report.put(own->cause.size());
+    report.put(own->cause.data(), own->cause.size());
+  }
+  std::vector<Message> reports = team.allGather(std::move(report));
+  Failure first;
+  for (Message& each : reports) {
+    first.line += each.take<int64_t>();
+    if (each.atEnd()) continue;
+    // The next share may begin in a quoted field, and then nobody has read it rightly.
+    if (each.take<bool>() && &each != &reports.back()) throw CannotShare();
+    const auto length = each.take<size_t>();
+    first.cause.assign(each.take<char>(length), length);
+    return first;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
-TextFile::TextFile(Input& input) : input_(input) {
+TextFile::TextFile(Input& input, Team* team) : input_(input), team_(team != nullptr ? *team : alone_) {
   if (startsWith(input.peek(3), "\xef\xbb\xbf")) input.skip(3);
   for (size_t bytes = size_t{1} << 16;; bytes *= 4) {
     head_ = input.peek(bytes);
@@ -118,30 +187,42 @@ void TextFile::consume(size_t bytes, int64_t lines) {
 
 void TextFile::forEachChunk(Dialect dialect, Order order,
                             const std::function<void(size_t, Tokenizer&)>& parse) {
-  struct Failure {
-    size_t chunk;
-    int64_t line;
-    std::string cause;
-  };
+  if (order == Order::Serial) team_.requireAlone();
+  parseChunks(dialect, order, nullptr, [&](size_t index, Tokenizer& rows, int64_t) { parse(index, rows); });
+}
+
+int64_t TextFile::forEachCountedChunk(const std::function<int64_t(std::string_view)>& count,
+                                      const std::function<void(size_t, Tokenizer&, int64_t)>& parse) {
+  team_.requireAlone();
+  return parseChunks({}, Order::Any, count, parse);
+}
+
+int64_t TextFile::parseChunks(Dialect dialect, Order order,
+                              const std::function<int64_t(std::string_view)>& count,
+                              const std::function<void(size_t, Tokenizer&, int64_t)>& parse) {
   std::mutex mutex;
   std::optional<Failure> failure;
   bool unreadable = false;
   std::vector<int64_t> linesOfChunk;
-  Chunker chunker(input_, dialect);
+  Chunker chunker(input_, dialect, team_);
+  std::promise<int64_t> none;
+  none.set_value(0);
+  std::future<int64_t> itemsSoFar = none.get_future();
 
-  const auto parseChunk = [&](size_t index, std::string_view text) {
+  const auto parseChunk = [&](size_t index, std::string_view text, int64_t itemsBefore) {
     Tokenizer rows(text, dialect);
     try {
       if (const size_t zero = text.find('\0'); zero != std::string_view::npos) {
         while (rows.bytesRead() <= zero) rows.next();
         throw Error("there is a zero byte in the text, so the file is damaged");
       }
-      parse(index, rows);
+      parse(index, rows, itemsBefore);
       const std::lock_guard lock(mutex);
       linesOfChunk[index] = rows.linesRead();
     } catch (const Error& error) {
       const std::lock_guard lock(mutex);
-      if (!failure || index < failure->chunk) failure = Failure{index, rows.line(), error.what()};
+      const bool inQuotes = dynamic_cast<const UnclosedQuote*>(&error) != nullptr;
+      if (!failure || index < failure->chunk) failure = Failure{index, rows.line(), error.what(), inQuotes};
     }
   };
   // One thread reads or decompresses while the others parse.
@@ -155,16 +236,22 @@ void TextFile::forEachChunk(Dialect dialect, Order order,
       unreadable = false;
       if (text.empty()) return;
       linesOfChunk.push_back(0);
+      std::promise<int64_t> withThese;
+      std::future<int64_t> before = std::exchange(itemsSoFar, withThese.get_future());
       lock.unlock();
-      parseChunk(index, text);
+      const int64_t items = count ? count(text) : 0;
+      const int64_t itemsBefore = count ? before.get() : 0;
+      withThese.set_value(itemsBefore + items);
+      parseChunk(index, text, itemsBefore);
     }
   };
   const bool parallel = order == Order::Any && !headIsAll_ && input_.peek(chunkBytes).size() >= chunkBytes;
   parallelFor(parallel ? omp_get_max_threads() : 1, work);
-  if (!failure) return;
-  linesOfChunk.resize(failure->chunk);
-  fail(std::accumulate(linesOfChunk.begin(), linesOfChunk.end(), linesConsumed_) + failure->line,
-       failure->cause);
+  if (failure) linesOfChunk.resize(failure->chunk);
+  failure =
+      firstFailure(team_, std::accumulate(linesOfChunk.begin(), linesOfChunk.end(), int64_t{0}), failure);
+  if (failure) fail(linesConsumed_ + failure->line, failure->cause);
+  return itemsSoFar.get();
 }
 
 void TextFile::fail(int64_t line, const std::string& cause) const {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <charconv>
 
-#include "runtime/base/error.h"
-
 namespace fal::rt {
 namespace {
 
@@ -89,7 +87,7 @@ const char* Tokenizer::readText(const char* at, Field& field) {
 const char* Tokenizer::readQuoted(const char* at, Field& field) {
   const std::string_view rest(at, end_ - at);
   const size_t close = closingQuote(rest, 0);
-  if (close == npos) throw Error("a quote opens here and is never closed");
+  if (close == npos) throw UnclosedQuote();
   field.text = rest.substr(1, close - 1);
   linesRead_ += std::count(field.text.begin(), field.text.end(), '\n');
   if (field.text.find('"') != npos) {
@@ -134,6 +132,15 @@ bool Tokenizer::nextData(std::string_view commentMarks) {
     if (size_ > 0 && !beginsWith(commentMarks)) return true;
   }
   return false;
+}
+
+std::optional<std::string_view> Tokenizer::skipLine() {
+  if (next_ == end_) return std::nullopt;
+  line_ = ++linesRead_;
+  const char* start = skipPadding(next_);
+  const char* stop = std::find_if(start, end_, [](char c) { return isLineEnd(c); });
+  next_ = skipLineEnd(stop);
+  return std::string_view(start, stop - start);
 }
 
 size_t wholeRows(std::string_view text, Dialect dialect) {

@@ -4,9 +4,12 @@
 #include <array>
 #include <cstdint>
 #include <forward_list>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "runtime/base/error.h"
 
 namespace fal::rt {
 
@@ -27,6 +30,10 @@ struct Field {
   bool quoted = false;
 };
 
+struct UnclosedQuote : Error {
+  UnclosedQuote() : Error("a quote opens here and is never closed") {}
+};
+
 /// A cursor over rows. Lines end in LF, in any number of CRs and an LF, or in CR. Fields stay valid as long
 /// as the text and the tokenizer do.
 class Tokenizer {
@@ -37,6 +44,8 @@ class Tokenizer {
   bool next();
   /// Moves to the next row that is not empty and does not begin with one of `commentMarks`.
   bool nextData(std::string_view commentMarks);
+  /// Moves past the next line without cutting it up, and gives it without its leading blanks and its end.
+  std::optional<std::string_view> skipLine();
 
   /// The number of fields, not counting empty ones at the end.
   size_t size() const { return size_; }

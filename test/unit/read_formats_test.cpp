@@ -99,6 +99,37 @@ TEST_CASE("METIS", "[io]") {
   CHECK_THAT(outcome("3 1\n2\n1\n", {}, "g.graph"), Contains("declares 3 points"));
 }
 
+TEST_CASE("a long METIS file or array keeps each line's place across chunks", "[io]") {
+  constexpr int points = 200001;
+  std::string metis = std::to_string(points) + " " + std::to_string(points / 3) + "\n";
+  std::string pairs = std::to_string(points) + ":";
+  for (int p = 1; p < points; p += 3) {
+    metis += std::to_string(p + 2) + "\r\n\r\n % a comment\r\n" + std::to_string(p) + "\r\n";
+    pairs += " " + std::to_string(p) + "-" + std::to_string(p + 2);
+  }
+  CHECK((outcome(metis + "\n\n", {}, "g.graph") == pairs));
+  CHECK_THAT(outcome(metis + "\n1\n", {}, "g.graph"), Contains("g.graph:266671: there are more lines"));
+
+  for (const std::string kind : {"general", "symmetric", "skew-symmetric"}) {
+    constexpr int order = 900;
+    std::string array = "900 900\n";
+    std::string entries;
+    for (int j = 1; j <= order; ++j) {
+      for (int i = kind == "general" ? 1 : j + (kind == "symmetric" ? 0 : 1); i <= order; ++i) {
+        const bool filled = (i * 7 + j) % 101 == 0;
+        array += filled ? "1.5\n% c\n" : "0.0000 ";
+        if (filled) entries += std::to_string(i) + " " + std::to_string(j) + " 1.5\n";
+      }
+    }
+    const std::string size =
+        "900 900 " + std::to_string(std::count(entries.begin(), entries.end(), '\n')) + "\n";
+    const std::string expected = matrix("coordinate real " + kind, size + entries);
+    CHECK(expected.substr(0, 4) == "900:");
+    CHECK((matrix("array real " + kind, array) == expected));
+    CHECK_THAT(matrix("array real " + kind, array + "1\n"), Contains("more values"));
+  }
+}
+
 TEST_CASE("KONECT", "[io]") {
   CHECK(outcome("% bip unweighted\n% 1 2 1\n1 1\n") == "3: left:1-right:1");
   CHECK(outcome("% sym positive\n1 2 7 99\n2 1 7 99\n", weighted()) == "2: 1-2:1 1-2:1");
@@ -155,6 +186,15 @@ TEST_CASE("compressed files are read to their end, whatever their name", "[io]")
 TEST_CASE("a gzip file with a wrong checksum is refused", "[io]") {
   std::string bytes = compressed("1 2\n2 3\n3 4\n", ".gz");
   CHECK(outcome(bytes) == "4: 1>2 2>3 3>4");
+  bytes[bytes.size() - 6] ^= 1;
+  CHECK_THAT(outcome(bytes), Contains("checksum"));
+  const std::string sound = compressed("4 5\n", ".gz");
+  CHECK_THAT(outcome(bytes + sound), Contains("checksum"));
+  CHECK(outcome(sound + std::string(100, '\0')) == "2: 4>5");
+  CHECK_THAT(outcome(sound + "5 6\n"), Contains("corrupt"));
+  CHECK_THAT(outcome(compressed("", ".gz")), Contains("empty"));
+  bytes = compressed(archived("ustar", {{"g.txt", "1 2\n"}}), ".gz");
+  CHECK(outcome(bytes) == "2: 1>2");
   bytes[bytes.size() - 6] ^= 1;
   CHECK_THAT(outcome(bytes), Contains("checksum"));
 }
