@@ -167,6 +167,10 @@ std::shared_ptr<const Ids> loadOneSide(char kind, ByteReader& bytes, int32_t cou
 
 int compareIds(std::string_view left, std::string_view right, bool numeric) {
   if (!numeric) return left.compare(right);
+  const auto small = parseExactly<int64_t>(left);
+  if (const auto other = parseExactly<int64_t>(right); small && other) {
+    return static_cast<int>(*small > *other) - static_cast<int>(*small < *other);
+  }
   const std::string a = plainInteger(left).value_or("0");
   const std::string b = plainInteger(right).value_or("0");
   const bool negative = a[0] == '-';

@@ -1,127 +1,150 @@
 #include "runtime/graph/name_table.h"
 
+#include <algorithm>
+#include <array>
 #include <charconv>
-#include <numeric>
 
 #include "runtime/base/error.h"
-#include "runtime/graph/weights.h"
 
 namespace fal::rt {
 namespace {
 
-constexpr uint64_t placeMask = (uint64_t{1} << 40) - 1;
+constexpr size_t word = 8;
+/// The code in the record of a name that another thread entered first.
+constexpr uint32_t unused = UINT32_MAX;
 
-uint64_t hashOf(std::string_view name) { return std::hash<std::string_view>()(name); }
+size_t recordBytes(std::string_view name) { return word + (name.size() + word - 1) / word * word; }
+
+uint32_t hashOf(std::string_view name) { return std::hash<std::string_view>()(name) >> 32; }
 
 }  // namespace
 
-NameTable::Entry NameTable::Shard::entryAt(uint64_t slot) const {
-  const char* bytes = records.data() + (slot & placeMask);
-  return {{bytes, loadAs<uint32_t>(bytes - 4)}, loadAs<uint32_t>(bytes - 8)};
+NameTable::Record NameTable::recordIn(uint64_t slot) const {
+  return {records_.data() + static_cast<uint32_t>(slot) * word - word};
 }
 
-void NameTable::Shard::reserve(size_t more) {
-  size_t size = std::max<size_t>(slots.size(), 16);
-  while (size * 2 < (count + more) * 3) size *= 2;
-  if (size == slots.size()) return;
-  slots.assign(size, 0);
-  for (size_t place = 8; place <= records.size();) {
-    const std::string_view name = entryAt(place).name;
-    const uint64_t hash = hashOf(name);
-    size_t i = home(hash);
-    while (slots[i] != 0) i = (i + 1) & (size - 1);
-    slots[i] = (hash & ~placeMask) | place;
-    place += name.size() + 8;
+std::shared_lock<std::shared_mutex> NameTable::claim(size_t names, size_t bytes) {
+  const std::lock_guard lock(claims_);
+  if ((claimedNames_ + names) * 3 > slots_.size() * 2 || claimedBytes_ + bytes > records_.size()) {
+    const std::lock_guard alone(growth_);
+    grow(codes_ + names, usedBytes_ + bytes);
+  }
+  claimedNames_ += names;
+  claimedBytes_ += bytes;
+  return std::shared_lock(growth_);
+}
+
+/// Leaves a margin, or else threads would take turns when their claims together do not fit.
+void NameTable::grow(size_t names, size_t bytes) {
+  if (names > INT32_MAX) throw Error("there are more than 2147483647 points");
+  if (bytes >= word * UINT32_MAX) throw Error("the ids together are longer than 32 GiB");
+  if (bytes * 2 > records_.size()) {
+    HostArray<char> larger(std::min(std::max(bytes * 3, size_t{1} << 21), word * UINT32_MAX));
+    std::copy_n(records_.data(), usedBytes_.load(), larger.data());
+    records_ = std::move(larger);
+  }
+  if (names * 2 <= slots_.size()) return;
+  const HostArray<uint64_t> old = std::move(slots_);
+  slots_ = HostArray<uint64_t>(std::min(std::max(names * 3, size_t{1} << 16), size_t{1} << 32));
+  // Homes are in the order of the hashes, so both tables are passed through from front to back.
+  for (const uint64_t slot : old) {
+    if (slot == 0) continue;
+    size_t i = home(slot >> 32);
+    while (slots_[i] != 0) i = i + 1 == slots_.size() ? 0 : i + 1;
+    slots_[i] = slot;
   }
 }
 
-uint32_t NameTable::Shard::codeOf(std::string_view name, uint64_t hash) {
-  size_t i = home(hash);
-  for (; slots[i] != 0; i = (i + 1) & (slots.size() - 1)) {
-    if (((slots[i] ^ hash) & ~placeMask) != 0) continue;
-    const Entry entry = entryAt(slots[i]);
-    if (entry.name == name) return entry.code;
-  }
-  if (count == UINT32_MAX / shardCount) throw Error("there are more than 2147483647 points");
-  const std::array<uint32_t, 2> head{count++ * shardCount + static_cast<uint32_t>(hash % shardCount),
+char* NameTable::addRecord(std::string_view name) {
+  char* record = &records_[usedBytes_.fetch_add(recordBytes(name), std::memory_order_relaxed)];
+  const std::array<uint32_t, 2> head{static_cast<uint32_t>(codes_.fetch_add(1, std::memory_order_relaxed)),
                                      static_cast<uint32_t>(name.size())};
-  records.append(static_cast<const char*>(static_cast<const void*>(head.data())), sizeof head);
-  slots[i] = (hash & ~placeMask) | records.size();
-  records += name;
-  return head[0];
+  std::memcpy(record, head.data(), word);
+  name.copy(record + word, name.size());
+  return record;
 }
 
-void NameTable::Shard::prefetchRecord(uint64_t hash) const {
-  __builtin_prefetch(records.data() + (slots[home(hash)] & placeMask));
-}
-
-void NameTable::encode(std::vector<Entry>& batch) {
-  // Ordered by shard, the batch takes each lock once, and its misses in the cache can overlap.
-  struct Pending {
-    uint64_t hash;
-    Entry* entry;
-  };
-  std::vector<uint64_t> hashes(batch.size());
-  std::array<size_t, shardCount + 1> starts{};
-  for (size_t i = 0; i < batch.size(); ++i) {
-    hashes[i] = hashOf(batch[i].name);
-    ++starts[hashes[i] % shardCount];
+void NameTable::encodeBatch(const std::string_view* names, size_t count, uint32_t* codes) {
+  constexpr size_t ahead = 16;
+  std::array<uint32_t, batchSize + 2 * ahead> hashes{};
+  size_t spareNames = count;
+  size_t spareBytes = 0;
+  for (size_t i = 0; i < count; ++i) {
+    hashes[i] = hashOf(names[i]);
+    spareBytes += recordBytes(names[i]);
   }
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  std::vector<Pending> pending(batch.size());
-  for (size_t i = batch.size(); i-- > 0;) pending[--starts[hashes[i] % shardCount]] = {hashes[i], &batch[i]};
-
-  for (size_t turn = 0; turn < shardCount && !batch.empty(); ++turn) {
-    // Threads begin at different shards, so that they do not queue.
-    const size_t index = (turn + hashes.back()) % shardCount;
-    const size_t end = starts[index + 1];
-    Shard& shard = shards_[index];
-    const std::lock_guard lock(shard.mutex);
-    shard.reserve(end - starts[index]);
-    for (size_t i = starts[index]; i < end; ++i) {
-      if (i + 16 < end) __builtin_prefetch(&shard.slots[shard.home(pending[i + 16].hash)]);
-      if (i + 8 < end) shard.prefetchRecord(pending[i + 8].hash);
-      pending[i].entry->code = shard.codeOf(pending[i].entry->name, pending[i].hash);
+  const auto room = claim(spareNames, spareBytes);
+  const auto slotAt = [&](size_t i) { return __atomic_load_n(&slots_[i], __ATOMIC_ACQUIRE); };
+  const auto after = [size = slots_.size()](size_t i) { return i + 1 == size ? 0 : i + 1; };
+  const auto codeOf = [&](std::string_view name, uint64_t hash) {
+    char* added = nullptr;
+    for (size_t i = home(hash);; i = after(i)) {
+      uint64_t slot = slotAt(i);
+      if (slot == 0) {
+        if (added == nullptr) {
+          added = addRecord(name);
+          --spareNames;
+          spareBytes -= recordBytes(name);
+        }
+        const uint64_t filled = hash << 32 | ((added - records_.data()) / word + 1);
+        if (__atomic_compare_exchange_n(&slots_[i], &slot, filled, false, __ATOMIC_RELEASE,
+                                        __ATOMIC_ACQUIRE)) {
+          return Record{added}.code();
+        }
+      }
+      if (slot >> 32 != hash || recordIn(slot).name() != name) continue;
+      if (added != nullptr) std::memcpy(added, &unused, sizeof unused);
+      return recordIn(slot).code();
     }
+  };
+  for (size_t i = 0; i < count; ++i) {
+    __builtin_prefetch(&slots_[home(hashes[i + 2 * ahead])]);
+    const size_t soon = home(hashes[i + ahead]);
+    const uint64_t likely = slotAt(slotAt(soon) >> 32 == hashes[i + ahead] ? soon : after(soon));
+    const char* name = records_.data() + static_cast<uint32_t>(likely) * word;
+    __builtin_prefetch(name - 1);
+    __builtin_prefetch(name + 31);
+    codes[i] = codeOf(names[i], hashes[i]);
   }
+  claimedNames_ -= spareNames;
+  claimedBytes_ -= spareBytes;
+}
+
+void NameTable::encode(const std::string_view* names, size_t count, uint32_t* codes) {
+  for (size_t i = 0; i < count; i += batchSize)
+    encodeBatch(names + i, std::min(batchSize, count - i), codes + i);
 }
 
 void NameTable::encodeNumbers(uint32_t* numbers, size_t count) {
   constexpr size_t mostDigits = 10;
-  std::vector<char> text(count * mostDigits);
-  std::vector<Entry> batch(count);
-  char* next = text.data();
-  for (size_t i = 0; i < count; ++i) {
-    char* end = std::to_chars(next, next + mostDigits, numbers[i]).ptr;
-    batch[i].name = std::string_view(next, end - next);
-    next = end;
+  std::vector<char> text(std::min(count, batchSize) * mostDigits);
+  std::vector<std::string_view> names(std::min(count, batchSize));
+  for (size_t first = 0; first < count; first += batchSize) {
+    const size_t length = std::min(batchSize, count - first);
+    for (size_t i = 0; i < length; ++i) {
+      char* start = &text[i * mostDigits];
+      names[i] =
+          std::string_view(start, std::to_chars(start, start + mostDigits, numbers[first + i]).ptr - start);
+    }
+    encodeBatch(names.data(), length, numbers + first);
   }
-  encode(batch);
-  for (size_t i = 0; i < count; ++i) numbers[i] = batch[i].code;
+}
+
+std::vector<NameTable::Record> NameTable::records() const {
+  std::vector<Record> all;
+  all.reserve(codes_);
+  for (size_t place = 0; place < usedBytes_;) {
+    const Record record{&records_[place]};
+    if (record.code() != unused) all.push_back(record);
+    place += recordBytes(record.name());
+  }
+  return all;
 }
 
 void NameTable::clear() {
-  for (Shard& shard : shards_) {
-    shard.slots = std::vector<uint64_t>();
-    std::string().swap(shard.records);
-    shard.count = 0;
-  }
-}
-
-std::vector<NameTable::Entry> NameTable::entries() {
-  std::vector<Entry> all;
-  size_t total = 0;
-  for (Shard& shard : shards_) {
-    shard.slots = std::vector<uint64_t>();  // `reserve` makes them again
-    total += shard.count;
-  }
-  all.reserve(total);
-  for (const Shard& shard : shards_) {
-    for (size_t place = 8; place <= shard.records.size(); place += all.back().name.size() + 8) {
-      all.push_back(shard.entryAt(place));
-    }
-  }
-  return all;
+  slots_ = {};
+  records_ = {};
+  claimedNames_ = claimedBytes_ = codes_ = usedBytes_ = 0;
 }
 
 }  // namespace fal::rt

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/base/error.h"
+#include "runtime/graph/name_order.h"
 #include "runtime/graph/numerals.h"
 #include "runtime/graph/parallel.h"
 
@@ -23,6 +24,13 @@ void forEachColumn(const Columns& columns, const std::function<void(size_t, IdCo
   parallelRanges(columns.size(), grain, [&](size_t begin, size_t end) {
     for (size_t i = begin; i < end; ++i) visit(i, *columns[i]);
   });
+}
+
+/// The builtin is a call into a library unless the build may assume the instruction.
+uint32_t countBits(uint64_t bits) {
+  bits -= bits >> 1 & 0x5555555555555555;
+  bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
+  return ((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56;
 }
 
 /// A number's index is its rank in a bitmap of those that occur, which is small enough for the cache.
@@ -56,23 +64,11 @@ Numbering numberByRank(const Columns& columns, uint32_t largest, Team& team) {
   }
   forEachColumn(columns, [&](size_t, IdColumn& column) {
     for (uint32_t& id : column.values) {
-      id = before[id / 64] + __builtin_popcountll(seen[id / 64] & ((uint64_t{1} << (id % 64)) - 1));
+      id = before[id / 64] + countBits(seen[id / 64] & ((uint64_t{1} << (id % 64)) - 1));
     }
   });
   numbers.shrink_to_fit();
   return {points, numberIds(std::move(numbers))};
-}
-
-/// A number that orders as the id does, except that different ids may tie. It spares most comparisons of
-/// text.
-uint64_t sortKey(std::string_view id, bool numeric) {
-  if (numeric) {
-    const int64_t value = parseInteger<int64_t>(id).value_or(id[0] == '-' ? INT64_MIN : INT64_MAX);
-    return static_cast<uint64_t>(value) ^ (uint64_t{1} << 63);
-  }
-  uint64_t key = 0;
-  for (size_t i = 0; i < 8; ++i) key = key << 8 | (i < id.size() ? static_cast<uint8_t>(id[i]) : 0);
-  return key;
 }
 
 void putName(std::string_view name, Message& message) {
@@ -81,30 +77,40 @@ void putName(std::string_view name, Message& message) {
 }
 
 void addNames(std::vector<Message> messages, NameTable& table) {
-  for (Message& message : messages) {
-    for (std::vector<NameTable::Entry> batch; !message.atEnd(); batch.clear()) {
-      while (!message.atEnd() && batch.size() < size_t{1} << 16) {
+  parallelFor(messages.size(), [&](size_t i) {
+    Message message = std::move(messages[i]);
+    std::vector<uint32_t> codes(NameTable::batchSize);
+    for (std::vector<std::string_view> batch; !message.atEnd(); batch.clear()) {
+      while (!message.atEnd() && batch.size() < codes.size()) {
         const auto length = message.take<size_t>();
-        batch.push_back({{message.take<char>(length), length}});
+        batch.emplace_back(message.take<char>(length), length);
       }
-      table.encode(batch);
+      table.encode(batch.data(), batch.size(), codes.data());
     }
-    message = {};
-  }
+  });
 }
 
 /// Gives each rank's table the names of all. A name first goes to one rank, which passes it on once.
 void shareNames(NameTable& names, Team& team) {
   std::vector<Message> outgoing(team.size());
-  for (const auto& entry : names.entries()) {
-    putName(entry.name, outgoing[std::hash<std::string_view>()(entry.name) % outgoing.size()]);
+  for (const auto record : names.records()) {
+    putName(record.name(),
+            outgoing[static_cast<uint32_t>(std::hash<std::string_view>()(record.name())) % outgoing.size()]);
   }
   NameTable distinct;
   addNames(team.allToAll(std::move(outgoing)), distinct);
   Message own;
-  for (const auto& entry : distinct.entries()) putName(entry.name, own);
+  for (const auto record : distinct.records()) putName(record.name(), own);
   distinct.clear();
   addNames(team.allGather(std::move(own)), names);
+}
+
+void refuseTwoSpellings(std::string_view one, std::string_view other, const std::string& label) {
+  if (compareIds(one, other, true) != 0) return;
+  const auto [a, b] = std::minmax(one, other);
+  throw Error(label + ": the ids '" + std::string(a) + "' and '" + std::string(b) +
+              "' are one number in two spellings; write them alike if they are one point, or put a letter "
+              "before them if they are two");
 }
 
 Numbering numberByName(const Columns& columns, NameTable& names, Team& team, const std::string& label) {
@@ -112,41 +118,26 @@ Numbering numberByName(const Columns& columns, NameTable& names, Team& team, con
     if (!column.coded) names.encodeNumbers(column.values.data(), column.values.size());
   });
   if (!team.alone()) shareNames(names, team);
-  const std::vector<NameTable::Entry> entries = names.entries();
-  const int32_t points = checkedPointCount(entries.size());
-  const bool numeric = std::all_of(entries.begin(), entries.end(), [](const auto& entry) {
-    return parseExactly<int64_t>(entry.name) || plainInteger(entry.name);
+  names.freeze();
+  std::vector<NameTable::Record> order = names.records();
+  const int32_t points = checkedPointCount(order.size());
+  const bool numeric = std::all_of(order.begin(), order.end(), [](NameTable::Record record) {
+    return parseExactly<int64_t>(record.name()) || plainInteger(record.name());
   });
-  struct Keyed {
-    uint64_t key;
-    const NameTable::Entry* entry;
-  };
-  std::vector<Keyed> order;
-  order.reserve(entries.size());
-  uint32_t largestCode = 0;
-  for (const auto& entry : entries) {
-    order.push_back({sortKey(entry.name, numeric), &entry});
-    largestCode = std::max(largestCode, entry.code);
-  }
-  const auto less = [&](const Keyed& a, const Keyed& b) {
-    return a.key != b.key ? a.key < b.key : compareIds(a.entry->name, b.entry->name, numeric) < 0;
-  };
-  std::sort(order.begin(), order.end(), less);
+  size_t length = 0;
+  for (const auto record : order) length += record.name().size();
+  sortNames(order, numeric);
 
   std::string text;
-  std::vector<uint64_t> starts{0};
-  const HostArray<uint32_t> indexOfCode(size_t{largestCode} + 1);
+  text.reserve(length);
+  std::vector<uint64_t> starts(order.size() + 1);
+  const HostArray<uint32_t> indexOfCode(names.codes());
   for (uint32_t i = 0; i < order.size(); ++i) {
-    if (numeric && i > 0 && !less(order[i - 1], order[i])) {
-      const auto [a, b] = std::minmax(order[i - 1].entry->name, order[i].entry->name);
-      throw Error(
-          label + ": the ids '" + std::string(a) + "' and '" + std::string(b) +
-          "' are one number in two spellings; write them alike if they are one point, or put a letter "
-          "before them if they are two");
-    }
-    text += order[i].entry->name;
-    starts.push_back(text.size());
-    indexOfCode[order[i].entry->code] = i;
+    if (i + 16 < order.size()) __builtin_prefetch(order[i + 16].bytes);
+    if (numeric && i > 0) refuseTwoSpellings(order[i - 1].name(), order[i].name(), label);
+    text += order[i].name();
+    starts[i + 1] = text.size();
+    indexOfCode[order[i].code()] = i;
   }
   names.clear();
   forEachColumn(columns, [&](size_t, IdColumn& column) {

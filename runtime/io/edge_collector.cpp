@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "runtime/base/error.h"
 #include "runtime/graph/edge_exchange.h"
@@ -14,24 +15,34 @@ namespace fal::rt {
 
 void IdBuffer::addName(std::string_view name) {
   if (name.empty()) throw Error("an id is missing");
-  names_.push_back({name});
+  if (!coded_) table_->encodeNumbers(values_.data(), values_.size());
+  coded_ = true;
+  encodeNames();
+  names_.push_back(name);
 }
 
-IdColumn IdBuffer::take(NameTable& table) {
-  if (size() == 0) return {};
-  IdColumn column{HostArray<uint32_t>(size()), !names_.empty()};
-  uint32_t* next = std::copy(numbers_.begin(), numbers_.end(), column.values.begin());
-  if (column.coded) {
-    table.encodeNumbers(column.values.begin(), numbers_.size());
-    table.encode(names_);
-    for (const NameTable::Entry& entry : names_) *next++ = entry.code;
-  }
-  numbers_.clear();
+void IdBuffer::encodeNames() {
+  const size_t first = values_.size();
+  values_.resize(first + names_.size());
+  table_->encode(names_.data(), names_.size(), values_.data() + first);
   names_.clear();
+}
+
+IdColumn IdBuffer::take() {
+  if (size() == 0) return {};
+  encodeNames();
+  IdColumn column{HostArray<uint32_t>(size()), std::exchange(coded_, false)};
+  std::copy(values_.begin(), values_.end(), column.values.begin());
+  values_.clear();
   return column;
 }
 
-EdgeSink::EdgeSink(ScalarType weightType) : weightType_(weightType), weightSize_(sizeOf(weightType)) {
+EdgeSink::EdgeSink(ScalarType weightType, NameTable& sourceNames, NameTable& targetNames)
+    : weightType_(weightType),
+      weightSize_(sizeOf(weightType)),
+      sources_(sourceNames),
+      targets_(targetNames),
+      points_(sourceNames) {
   if (weightSize_ > 0) convertWeight(1, weightType, &one_);
 }
 
@@ -59,15 +70,15 @@ EdgeCollector::Block EdgeCollector::takeBlock(EdgeSink& sink) {
     for (size_t i = 0; i < count; ++i) weights.set(i, &sink.weights_[i]);
     sink.weights_.clear();
   }
-  block.sources = sink.sources_.take(names_[0]);
-  block.targets = sink.targets_.take(names_[bipartite() ? 1 : 0]);
-  block.points = sink.points_.take(names_[0]);
+  block.sources = sink.sources_.take();
+  block.targets = sink.targets_.take();
+  block.points = sink.points_.take();
   return block;
 }
 
 void EdgeCollector::addBlock(size_t index, const std::function<void(EdgeSink&)>& fill) {
   std::unique_lock lock(mutex_);
-  if (idleSinks_.empty()) idleSinks_.emplace_back(graph_.weightType);
+  if (idleSinks_.empty()) idleSinks_.emplace_back(graph_.weightType, names_[0], names_[bipartite() ? 1 : 0]);
   EdgeSink sink = std::move(idleSinks_.back());
   idleSinks_.pop_back();
   lock.unlock();

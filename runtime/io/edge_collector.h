@@ -15,30 +15,38 @@ namespace fal::rt {
 /// The ids in one column of a chunk.
 class IdBuffer {
  public:
-  void add(uint32_t number) { numbers_.push_back(number); }
+  explicit IdBuffer(NameTable& table) : table_(&table) {}
+
+  void add(uint32_t number) { values_.push_back(number); }
   void add(const Field& id) {
-    if (id.isNumber && names_.empty()) {
-      numbers_.push_back(id.number);
+    if (id.isNumber && !coded_) {
+      values_.push_back(id.number);
+    } else if (coded_ && !id.text.empty() && names_.size() < NameTable::batchSize) {
+      names_.emplace_back(id.text.data(), id.text.size());
     } else {
       addName(id.text);
     }
   }
-  size_t size() const { return numbers_.size() + names_.size(); }
+  size_t size() const { return values_.size() + names_.size(); }
   /// Empties the buffer.
-  IdColumn take(NameTable& table);
+  IdColumn take();
 
  private:
   void addName(std::string_view name);
+  void encodeNames();
 
-  /// The ids up to the first name, and those from it on.
-  std::vector<uint32_t> numbers_;
-  std::vector<NameTable::Entry> names_;
+  NameTable* table_;
+  /// Numbers, or from the first name on codes.
+  std::vector<uint32_t> values_;
+  bool coded_ = false;
+  /// The ids after those, which wait to be coded together.
+  std::vector<std::string_view> names_;
 };
 
 /// Takes the edges of one chunk: ids as fields, or numbers where the format fixes the points.
 class EdgeSink {
  public:
-  explicit EdgeSink(ScalarType weightType);
+  EdgeSink(ScalarType weightType, NameTable& sourceNames, NameTable& targetNames);
 
   template <class Id>
   void edge(const Id& source, const Id& target) {

@@ -56,7 +56,8 @@ class RowParser {
       if (row.size() != width_ || row.size() < needed_) checkShape(row);
       const Field& source = row[columns_.source];
       const Field& target = row[columns_.target];
-      if (source.isNumber && target.isNumber) {
+      if ((source.isNumber && target.isNumber) ||
+          (isPlain(source) && isPlain(target) && !isHeading(target))) {
         sink.edge(source, target);
       } else if (repeatsHeader(source, target)) {
         continue;
@@ -126,11 +127,18 @@ class RowParser {
                 "; if the file is not a list of edges, give --format adjacency, metis, mtx or falcon");
   }
 
+  /// Whether `cleaned` surely leaves it as it is.
+  static bool isPlain(const Field& id) {
+    return !id.text.empty() && id.text[0] != '\xef' && id.text[0] != '\'';
+  }
+
+  bool isHeading(const Field& target) const {
+    return layout_.header.size() >= needed_ && target.text == layout_.header[columns_.target];
+  }
+
   /// Files that were joined end to end have their header more than once.
   bool repeatsHeader(const Field& source, const Field& target) const {
-    const Cells& header = layout_.header;
-    return header.size() >= needed_ && endsWith(source.text, header[columns_.source]) &&
-           target.text == header[columns_.target] && cleaned(source).text == header[columns_.source];
+    return isHeading(target) && cleaned(source).text == layout_.header[columns_.source];
   }
 
   Field cleaned(Field id) const {

@@ -67,6 +67,9 @@ class Tokenizer {
  private:
   bool endsField(const char* at) const { return at == end_ || stops_[static_cast<uint8_t>(*at)]; }
   bool isPadding(char c) const { return c == ' ' || (c == '\t' && dialect_.separator != '\t'); }
+  void readRest(const char* at);
+  bool passSeparator(const char*& at) const;
+  const char* findFieldEnd(const char* at) const;
   const char* skipPadding(const char* at) const;
   const char* readField(const char* at, Field& field);
   const char* readText(const char* at, Field& field);
@@ -78,6 +81,8 @@ class Tokenizer {
   const char* end_;
   Dialect dialect_;
   std::array<bool, 256> stops_{};
+  /// The bytes that separate fields on their own.
+  std::array<bool, 256> separates_{};
   std::vector<Field> fields_;
   std::forward_list<std::string> unescaped_;
   size_t size_ = 0;

@@ -5,6 +5,7 @@
 
 #include "runtime/graph/bytes.h"
 #include "runtime/graph/numerals.h"
+#include "runtime/graph/parallel.h"
 #include "runtime/graph/transform.h"
 #include "runtime/graph/weights.h"
 #include "runtime/io/cell_writer.h"
@@ -32,33 +33,74 @@ struct LineStyle {
 
 bool isWeighted(const Topology& graph) { return graph.weightType != ScalarType::None; }
 
+/// Each point is in many lines, so one that is short is spelled once, where one access to memory finds it.
+class Spellings {
+ public:
+  Spellings(const CellWriter& cells, int32_t points) : cells_(cells), short_(points) {
+    parallelRanges(points, size_t{1} << 16, [&](size_t begin, size_t end) {
+      std::string text;
+      for (size_t p = begin; p < end; ++p, text.clear()) {
+        cells.point(static_cast<int32_t>(p), text);
+        if (text.size() <= short_[p].bytes.size())
+          short_[p].size = text.copy(short_[p].bytes.data(), text.size());
+      }
+    });
+  }
+
+  void prefetch(int32_t point) const { __builtin_prefetch(&short_[point]); }
+
+  void append(int32_t point, std::string& text) const {
+    const Short& spelled = short_[point];
+    if (spelled.size > 0) {
+      text.append(spelled.bytes.data(), spelled.size);
+    } else {
+      cells_.point(point, text);
+    }
+  }
+
+ private:
+  struct Short {
+    std::array<char, 15> bytes;
+    uint8_t size;
+  };
+
+  CellWriter cells_;
+  HostArray<Short> short_;
+};
+
 void writeLines(Destination& to, const Topology& graph, const LineStyle& style) {
   const Adjacency& out = graph.out;
   const WeightView weights(out.weights, sizeOf(graph.weightType));
   const Directions directions = graph.undirected ? style.directions : Directions::Both;
-  CellWriter targets = style.cells;
-  if (style.targetIds != nullptr) targets.ids = style.targetIds;
+  CellWriter cells = style.cells;
+  if (style.targetIds != nullptr) cells.ids = style.targetIds;
+  const Spellings targets(cells, graph.points);
+  const auto appendWeight = [&](int64_t e, std::string& text) {
+    if (!isWeighted(graph)) {
+      text += '1';
+    } else if (style.asResult) {
+      cells.value(graph.weightType, weights[e], text);
+    } else {
+      CellWriter::number(graph.weightType, weights[e], text);
+    }
+  };
   to.writeItems(graph.edges(), [&](int64_t begin, int64_t end, std::string& text) {
-    int32_t p = sourceOf(out, begin);
-    for (int64_t e = begin; e < end; ++e) {
-      while (out.offsets[p + 1] <= e) ++p;
-      const int32_t q = out.ends[e];
-      if ((directions == Directions::Upward && q < p) || (directions == Directions::Downward && q > p))
-        continue;
-      text += style.prefix;
-      style.cells.point(p, text);
-      text += targets.separator;
-      targets.point(q, text);
-      if (style.weights) text += targets.separator;
-      if (style.weights && !isWeighted(graph)) {
-        text += '1';
-      } else if (style.asResult) {
-        targets.value(graph.weightType, weights[e], text);
-      } else if (style.weights) {
-        CellWriter::number(graph.weightType, weights[e], text);
+    std::string start;
+    for (int64_t e = begin, p = sourceOf(out, begin); e < end; ++p) {
+      const int64_t stop = std::min(end, out.offsets[p + 1]);
+      if (e == stop) continue;
+      style.cells.point(static_cast<int32_t>(p), start = style.prefix);
+      start += cells.separator;
+      for (; e < stop; ++e) {
+        targets.prefetch(out.ends[std::min(e + 16, end - 1)]);
+        const int32_t q = out.ends[e];
+        if ((directions == Directions::Upward && q < p) || (directions == Directions::Downward && q > p))
+          continue;
+        targets.append(q, text += start);
+        if (style.weights) appendWeight(e, text += cells.separator);
+        if (!style.suffix.empty()) text += style.suffix;
+        text += '\n';
       }
-      text += style.suffix;
-      text += '\n';
     }
   });
 }

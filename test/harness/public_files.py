@@ -28,7 +28,10 @@ UNDIRECTED = "points=9 first_id=2 last_id=10 triangles=4 weak=1"
 # `arcs` also says that the graph is directed, and `edges` that it is not. `entries` and `entry_sum` count an
 # undirected edge twice, unless it is a loop.
 ANSWERS = {
-    **{f"graphalytics/example/example-directed{end}": DIRECTED for end in (".v", ".e", ".properties", "-input")},
+    **{
+        f"graphalytics/example/example-directed{end}": DIRECTED
+        for end in (".v", ".e", ".properties", "-input")
+    },
     **{
         f"graphalytics/example/example-undirected{end}": f"{UNDIRECTED} edges=12"
         for end in (".v", ".e", ".properties", "-input --undirected")
@@ -183,7 +186,9 @@ def _check_adjacency_lists(_folder):
         printed = Printed([path])
         wanted = sorted([line[0], end] for line in lines for end in line[1:])
         require(sorted(printed.rows) == wanted, f"the edges of {path} differ")
-        require(set(printed.index) == {name for line in lines for name in line}, f"the points of {path} differ")
+        require(
+            set(printed.index) == {name for line in lines for name in line}, f"the points of {path} differ"
+        )
 
 
 def collect():

@@ -1,4 +1,5 @@
 #include <random>
+#include <set>
 
 #include "test/unit/host_io.h"
 
@@ -36,6 +37,37 @@ TEST_CASE("ids keep their spelling and their order", "[io]") {
   CHECK_THAT(outcome("Cork Bray\n%C3%89ire Cork\n"), Contains("g.txt:2: ") && Contains("comment"));
   CHECK_THAT(outcome("from,to\na,b\n#tag,b\n"), Contains("g.txt:3: ") && Contains("comment"));
   CHECK_THAT(outcome("007 7\n"), Contains("'007' and '7'"));
+}
+
+TEST_CASE("a number is the same id at any length, early or late in a file", "[io]") {
+  const std::string id =
+      GENERATE("0", "7", "1234567", "12345678", "123456789", "4294967295", "4294967296", "12345678901234567",
+               "00", "012345678", "12345678x", "1234567:", "9/", "7\xc3\xa9");
+  const std::string separator = GENERATE(" ", "\t", ",", " , ");
+  const std::string line = id + separator + id + GENERATE("\n", "\r\n", " \n");
+  std::string text;
+  std::string expected = "1:";
+  for (int i = 0; i < 40; ++i) {
+    text += line;
+    expected += " " + id + ">" + id;
+  }
+  CHECK(outcome(text, weighted(ScalarType::None, "edges")) == expected);
+}
+
+TEST_CASE("many names come out once each, in the order of their bytes", "[io]") {
+  std::mt19937 random(2);
+  std::set<std::string> names;
+  std::string text = "source target\n";
+  for (int i = 0; i < 200000; ++i) {
+    const std::string path = random() % 2 == 0 ? "a/long/and/common/path/" : "\xc3\xa9";
+    const std::string name =
+        "https://" + path + std::to_string(random() % 9) + "/again/" + std::to_string(random() % 9000);
+    text += *names.insert(name).first + (i % 2 == 0 ? " " : "\n");
+  }
+  const Topology graph = graphOf(text);
+  std::vector<std::string> found;
+  for (int32_t p = 0; p < graph.points; ++p) found.push_back(idOf(graph.ids.get(), p));
+  CHECK(std::equal(found.begin(), found.end(), names.begin(), names.end()));
 }
 
 TEST_CASE("ids are found as users type them", "[io]") {
