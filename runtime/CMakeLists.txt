@@ -1,11 +1,12 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(LibArchive REQUIRED)
 find_package(ZLIB REQUIRED)
+find_library(ZSTD_LIBRARY zstd REQUIRED)
 
 file(GLOB graph_sources CONFIGURE_DEPENDS base/*.cpp graph/*.cpp io/*.cpp comm/*.cpp)
 add_library(fal_graph OBJECT ${graph_sources})
 target_compile_definitions(fal_graph PRIVATE FMT_HEADER_ONLY)
-target_link_libraries(fal_graph PUBLIC OpenMP::OpenMP_CXX LibArchive::LibArchive ZLIB::ZLIB)
+target_link_libraries(fal_graph PUBLIC OpenMP::OpenMP_CXX LibArchive::LibArchive ZLIB::ZLIB ${ZSTD_LIBRARY})
 
 find_package(OpenCL REQUIRED)
 find_package(CLI11 REQUIRED)
@@ -24,4 +25,4 @@ file(GLOB runtime_sources CONFIGURE_DEPENDS device/*.cpp driver/*.cpp partition/
 add_library(fal_runtime STATIC ${runtime_sources} embedded_kernels.inc $<TARGET_OBJECTS:fal_graph>)
 target_include_directories(fal_runtime PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(fal_runtime PRIVATE FMT_HEADER_ONLY)
-target_link_libraries(fal_runtime PUBLIC OpenCL::OpenCL OpenMP::OpenMP_CXX LibArchive::LibArchive ZLIB::ZLIB)
+target_link_libraries(fal_runtime PUBLIC OpenCL::OpenCL OpenMP::OpenMP_CXX LibArchive::LibArchive ZLIB::ZLIB ${ZSTD_LIBRARY})

@@ -12,7 +12,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 # How generated host code is built. Its loops run in kernels, so a quick compile matters more than -O2.
 set(host_flags -std=c++17 -O1 -fwrapv -ffp-contract=off -w)
-set(host_libraries ${OpenCL_LIBRARIES} ${LibArchive_LIBRARIES} ${ZLIB_LIBRARIES} ${OpenMP_CXX_LIBRARIES})
+set(host_libraries ${OpenCL_LIBRARIES} ${LibArchive_LIBRARIES} ${ZLIB_LIBRARIES} ${ZSTD_LIBRARY} ${OpenMP_CXX_LIBRARIES})
 include(CheckLinkerFlag)
 foreach(linker mold lld gold)
   check_linker_flag(CXX -fuse-ld=${linker} FALC_HAS_${linker})
