@@ -40,6 +40,8 @@ struct Session {
   uintptr_t stackLimit;
   std::optional<Partitions> partitions;
   std::optional<Driver> driver;
+  /// What dense algebra keeps between its calls; see stdlib/dense/team.h.
+  std::shared_ptr<void> dense;
   std::map<int, std::shared_ptr<GraphData>> loadedArguments;
   /// With their paths.
   std::map<FILE*, std::string> openFiles;
