@@ -48,8 +48,10 @@ bool isPackage(std::string_view start);
 void listMembers(Package& package);
 /// The member that holds the graph. Throws Error with a list if that is not clear.
 std::string chooseMember(const Package& package);
-/// What is inside a package of gzip members. `owner` keeps it alive, if it is not null.
-std::unique_ptr<ByteSource> openGzip(const Package& package, std::shared_ptr<const Package> owner);
+/// What is inside a package of gzip or zstd streams; null for any other. `owner`, if given, keeps it alive.
+std::unique_ptr<ByteSource> openDecoded(const Package& package, std::shared_ptr<const Package> owner);
+bool isGzip(std::string_view start);
+bool isZstd(std::string_view start);
 /// Opens a member, or for an empty name the single stream.
 std::unique_ptr<ByteSource> openMember(std::shared_ptr<const Package> package, const std::string& member);
 

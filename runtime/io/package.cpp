@@ -16,14 +16,6 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::string_view gzipMagic = "\x1f\x8b";
-
-bool isGzip(const Package& package) {
-  std::string start(gzipMagic.size(), '\0');
-  package.readAt(0, start.data(), start.size());
-  return start == gzipMagic;
-}
-
 /// One pass over a package.
 class Unpacker final : public ByteSource {
  public:
@@ -31,18 +23,15 @@ class Unpacker final : public ByteSource {
       : package_(package), owner_(std::move(owner)), archive_(archive_read_new(), archive_read_free) {
     archive* reader = archive_.get();
     for (const auto support :
-         {archive_read_support_filter_bzip2, archive_read_support_filter_xz, archive_read_support_filter_zstd,
-          archive_read_support_filter_lz4, archive_read_support_format_tar, archive_read_support_format_zip,
-          archive_read_support_format_raw, archive_read_support_format_empty}) {
+         {archive_read_support_filter_bzip2, archive_read_support_filter_xz, archive_read_support_filter_lz4,
+          archive_read_support_format_tar, archive_read_support_format_zip, archive_read_support_format_raw,
+          archive_read_support_format_empty}) {
       support(reader);
     }
     archive_read_set_callback_data(reader, this);
     archive_read_set_read_callback(reader, supply);
-    if (isGzip(package)) {
-      gzip_ = openGzip(package, nullptr);
-    } else {
-      archive_read_set_seek_callback(reader, seek);
-    }
+    decoded_ = openDecoded(package, nullptr);
+    if (!decoded_) archive_read_set_seek_callback(reader, seek);
     if (archive_read_open1(reader) != ARCHIVE_OK) fail();
   }
 
@@ -71,20 +60,32 @@ class Unpacker final : public ByteSource {
     const la_ssize_t count = archive_read_data(archive_.get(), to, bytes);
     if (count < 0 || failure_) fail();
     ended_ = count == 0;
-    // The checksum of an archive's gzip layer comes after its last member.
-    while (count == 0 && gzip_ && gzip_->read(block_.data(), block_.size()) > 0) {
+    if (ended_ && !decoded_ && package_.members.empty()) refuseUnreadBytes();
+    // The checksum of a compressed archive comes after its last member.
+    while (count == 0 && decoded_ && decoded_->read(block_.data(), block_.size()) > 0) {
     }
     return static_cast<size_t>(count);
   }
 
  private:
+  /// libarchive stops quietly where the next stream does not begin as one should.
+  void refuseUnreadBytes() {
+    auto offset = static_cast<uint64_t>(archive_filter_bytes(archive_.get(), -1));
+    while (const size_t count = package_.readAt(offset, block_.data(), block_.size())) {
+      if (std::string_view(block_.data(), count).find_first_not_of('\0') != std::string_view::npos) {
+        package_.refuse("bytes that are no stream follow the first " + std::to_string(offset));
+      }
+      offset += count;
+    }
+  }
+
   static la_ssize_t supply(archive* /*reader*/, void* data, const void** block) {
     auto& self = *static_cast<Unpacker*>(data);
     std::vector<char>& to = self.block_;
     *block = to.data();
     try {
-      const size_t count = self.gzip_ ? self.gzip_->read(to.data(), to.size())
-                                      : self.package_.readAt(self.offset_, to.data(), to.size());
+      const size_t count = self.decoded_ ? self.decoded_->read(to.data(), to.size())
+                                         : self.package_.readAt(self.offset_, to.data(), to.size());
       self.offset_ += count;
       return static_cast<la_ssize_t>(count);
     } catch (const Error&) {
@@ -114,7 +115,7 @@ class Unpacker final : public ByteSource {
   uint64_t offset_ = 0;
   size_t files_ = 0;
   bool ended_ = false;
-  std::unique_ptr<ByteSource> gzip_;
+  std::unique_ptr<ByteSource> decoded_;
   /// What `supply` could not throw through libarchive.
   std::exception_ptr failure_;
   std::unique_ptr<archive, int (*)(archive*)> archive_;
@@ -149,16 +150,15 @@ void Package::refuse(const std::string& cause) const {
 }
 
 bool isPackage(std::string_view start) {
-  for (const std::string_view magic : {gzipMagic, "\xfd\x37zXZ\0"sv, "\x28\xb5\x2f\xfd"sv,
-                                       "\x04\x22\x4d\x18"sv, "PK\x03\x04"sv, "PK\x05\x06"sv}) {
+  for (const std::string_view magic :
+       {"\xfd\x37zXZ\0"sv, "\x04\x22\x4d\x18"sv, "PK\x03\x04"sv, "PK\x05\x06"sv}) {
     if (startsWith(start, magic)) return true;
   }
   const auto holds = [&](size_t place, std::string_view bytes) {
     return start.size() > place && startsWith(start.substr(place), bytes);
   };
   const bool bzip2 = holds(0, "BZh") && (holds(4, "1AY&SY") || holds(4, "\x17\x72\x45"));
-  const bool skippableFrame = holds(1, "\x2a\x4d\x18") && (start[0] & 0xf0) == 0x50;
-  return bzip2 || skippableFrame || holds(257, "ustar\0"sv) || holds(257, "ustar  \0"sv);
+  return bzip2 || isGzip(start) || isZstd(start) || holds(257, "ustar\0"sv) || holds(257, "ustar  \0"sv);
 }
 
 void listMembers(Package& package) {
@@ -196,7 +196,7 @@ std::string chooseMember(const Package& package) {
 
 std::unique_ptr<ByteSource> openMember(std::shared_ptr<const Package> package, const std::string& member) {
   const Package& contents = *package;
-  if (member.empty() && isGzip(contents)) return openGzip(contents, std::move(package));
+  if (auto decoded = member.empty() ? openDecoded(contents, package) : nullptr) return decoded;
   auto unpacker = std::make_unique<Unpacker>(contents, std::move(package));
   for (auto path = unpacker->nextFile(); path && *path != member;) path = unpacker->nextFile();
   return unpacker;

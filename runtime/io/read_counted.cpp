@@ -98,16 +98,23 @@ Topology readFalcon(TextFile& file, const ReadOptions& options) {
   const IdRange ids{0, sizes.points(0)};
   file.consume(rows);
   EdgeCollector edges(file.team(), options.weightType);
+  const std::string advice =
+      options.format.empty()
+          ? "; if line " + std::to_string(rows.line()) +
+                " is an edge, give it a weight like the others, or give --format adjacency or metis"
+          : "";
   edges.collect(file, {}, [&](Tokenizer& row, EdgeSink& sink) {
     while (row.nextData("#%")) {
-      expectFields(row, options.format.empty() ? 3 : 2, 3, "source target weight");
-      sink.edge(ids.indexOf(row[0]), ids.indexOf(row[1]));
+      try {
+        expectFields(row, options.format.empty() ? 3 : 2, 3, "source target weight");
+        sink.edge(ids.indexOf(row[0]), ids.indexOf(row[1]));
+      } catch (const Error& error) {
+        throw Error(error.what() + advice);
+      }
       if (row.size() == 3) sink.weight(row[2].text);
     }
   });
-  sizes.expect(
-      1, edges.edges(), "edges",
-      "; if this line is an edge, give it a weight like the others, or give --format adjacency or metis");
+  sizes.expect(1, edges.edges(), "edges", advice);
   edges.declarePoints(0, ids.count);
   return edges.build(false);
 }

@@ -7,10 +7,15 @@
 namespace fal::rt {
 
 bool isFormula(std::string_view cell) {
-  const size_t first = cell.find_first_not_of('\'');
+  // Some spreadsheets trim a cell, and some take full-width signs for the usual ones.
+  const size_t first = cell.find_first_not_of("' ");
   if (first == std::string_view::npos || isDigit(cell[first])) return false;
-  return std::string_view("=+-@\t\r").find(cell[first]) != std::string_view::npos &&
-         !plainInteger(cell.substr(first));
+  cell.remove_prefix(first);
+  if (cell[0] == '\xef') {
+    const std::string_view sign = cell.substr(0, 3);
+    return sign == "\uff1d" || sign == "\uff0b" || sign == "\uff0d" || sign == "\uff20";
+  }
+  return std::string_view("=+-@\t\r\n").find(cell[0]) != std::string_view::npos && !plainInteger(cell);
 }
 
 void quoteField(std::string& text, size_t start, char separator) {

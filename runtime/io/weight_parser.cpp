@@ -44,7 +44,12 @@ std::string respelled(std::string_view text) {
 /// The value as near as the widest type comes, to say what is wrong with it.
 long double roughValue(std::string_view original, const std::string& plain) {
   const auto value = parseExactly<long double>(plain);
-  if (!value && original.find_first_of(",.") != original.find_last_of(",.")) {
+  // Thousands may be set off by apostrophes or by spaces, no-break ones too.
+  const bool spaced =
+      std::any_of(original.begin(), original.end(), isDigit) &&
+      original.find_first_not_of("-0123456789,.' \xc2\xa0\xe2\x80\xaf") == std::string_view::npos &&
+      original.find_first_of("' \xa0\xaf") != std::string_view::npos;
+  if (!value && (spaced || original.find_first_of(",.") != original.find_last_of(",."))) {
     refuse(original, "is not a number; write it without marks between the thousands");
   }
   if (!value)

@@ -67,6 +67,19 @@ TEST_CASE("names are quoted in CSV and cannot become formulas", "[io]") {
   CHECK(written("o.csv", table) == "id\n-5\n'=1+1\n'@x\n\"a,\"\"b\"\n");
   CHECK(written("o.txt", table) == "-5\n=1+1\n@x\na,\"b\n");
   CHECK_THROWS_WITH(written("o.npy", table), Contains("write .csv"));
+
+  const Folder folder;
+  for (const std::string name :
+       {"=1+1", "+A1", "-1+1", "@x", "\t=1", "\r=1", "\n=1", " =1", "\uff1d1", "'=1"}) {
+    CAPTURE(name);
+    const Topology named = graphOf("source target\n\"" + name + "\" \"" + name + "\"\n");
+    for (const char* file : {"g.csv", "g.tsv"}) {
+      writeGraph(folder / file, named);
+      const std::string text = folder.read(file);
+      CHECK(text.find("'" + name) < text.rfind("'" + name));
+      CHECK(outcomeOf(folder / file) == "1: " + name + ">" + name);
+    }
+  }
 }
 
 TEST_CASE("a large table keeps its order", "[io]") {

@@ -31,6 +31,8 @@ TEST_CASE("ids keep their spelling and their order", "[io]") {
   CHECK(outcome("10 9\n9 -3\n-3 99999999999999999999999\n") == "4: -3>99999999999999999999999 9>-3 10>9");
   CHECK(outcome("10 9\n9 NA\n") == "3: 10>9 9>NA");
   CHECK(outcome("010 009\n009 010\n") == "2: 009>010 010>009");
+  CHECK(outcome("# Nodes: 9 Edges: 7\n1 2\n") == "2: 1>2");
+  CHECK(graphOf("1 2\n" + std::string(3 << 20, 'x') + " 1\n").points == 3);
   CHECK(outcome("a#b c\n") == "2: a#b>c");
   CHECK(outcome("from,to\nNew York,\"Bonn, DE\"\n") == "2: New York>Bonn, DE");
   CHECK(outcome("# links\n%C3%89ire Cork\nCork Bray\n") == "3: %C3%89ire>Cork Cork>Bray");
@@ -94,6 +96,8 @@ TEST_CASE("weights are exact or refused", "[io]") {
   CHECK_THAT(outcome("1 2 1e60\n", weighted(ScalarType::Float)), Contains("out of range"));
   CHECK_THAT(outcome("1 2 nan\n", weighted()), Contains("NaN"));
   CHECK_THAT(outcome("1,2,\"1,234\"\n", weighted()), Contains("thousands"));
+  CHECK_THAT(outcome("1;2;1\u00a0200\n", weighted()), Contains("thousands"));
+  CHECK_THAT(outcome("1\t2\t\n2\t3\t4\n", weighted()), Contains("line 1 is an edge, give it a weight"));
   CHECK_THAT(outcome("1;2;0,5\n2;3;1.234\n", weighted()), Contains("thousands"));
 }
 
@@ -142,6 +146,8 @@ TEST_CASE("users and items are different points", "[io]") {
   const std::string expected = "3: user:1>item:1:3.5 user:1>item:9:0";
   CHECK(outcome("userId,movieId,rating,timestamp\n1,1,3.5,7\n1,9,0,8\n", weighted()) == expected);
   CHECK(outcome("1::1::3.5::7\n1::9::0::8\n", weighted()) == expected);
+  CHECK(outcome("1\t1\t3.5\t7\n1\t9\t0\t8\n", weighted(), "u.data") == expected);
+  CHECK(outcome("user;isbn;rating\n7;034545104X;-1\n", weighted()) == "2: user:7>item:034545104X:-1");
   CHECK(graphOf("1::1::3\n").ids->find("item:1") == 1);
   CHECK_THAT(outcome("1::1::3\n1::1::4\n"), Contains("more than once"));
 

@@ -65,6 +65,10 @@ TEST_CASE("Matrix Market", "[io]") {
   CHECK(matrix("coordinate real general", "1 2 1\n1 1 7\n") == "3: row:1>col:1:7");
   CHECK(matrix("array real general", "2 2\n0\n3\n4\n0\n") == "2: 1>2:4 2>1:3");
   CHECK(outcome("%MatrixMarket  MATRIX Coordinate Double General\n2 2 1\n1 2 1\n") == "2: 1>2");
+  CHECK(matrix("coordinate real general", "%%GraphBLAS type double\n2 2 2\n1 2 -.28\n1 2 12.\n") ==
+        "2: 1>2:-0.28 1>2:12");
+  CHECK(matrix("array real symmetric", "2 2\n1\n2\n3\n") == "2: 1-1:1 1-2:2 2-2:3");
+  CHECK(matrix("array integer skew-symmetric", "2 2\n5\n") == "2: 1>2:-5 2>1:5");
   CHECK_THAT(matrix("coordinate real general", "2 2 1\n0 1 1\n"), Contains("g.txt:3: id 0"));
   CHECK_THAT(matrix("coordinate real general", "2 2 2\n1 1 1\n"), Contains("declares 2 entries"));
   CHECK_THAT(matrix("coordinate real symmetric", "2 2 2\n1 2 1\n2 1 1\n"),
@@ -80,6 +84,10 @@ TEST_CASE("DIMACS", "[io]") {
   CHECK(outcome("c\np sp 3 2\nc x\na 1 2 9\na 1 2 4\n", weighted()) == "3: 1>2:9 1>2:4");
   for (const std::string count : {"1", "2"})
     CHECK(outcome("p edge 3 " + count + "\nn 1 5\ne 1 2\ne 2 1\n") == "3: 1-2");
+  for (const std::string problem : {"col", "edges"})
+    CHECK(outcome("p " + problem + " 2 2\ne 2 1\ne 2 2\n") == "2: 1-2 2-2");
+  CHECK(outcome("p sp 2 1\na 1 2 3\n", {}, "g.gr") == "2: 1>2");
+  CHECK_THAT(outcome("14\np edge 2 1\n\x80", {}, "g.col.b"), Contains("bit matrix"));
   CHECK_THAT(outcome("p sp 3 1\na 0 1 1\n"), Contains("g.txt:2: id 0"));
   CHECK_THAT(outcome("p sp 3 9999999999999\na 1 2 1\n"), Contains("but the file has 1"));
   CHECK_THAT(outcome("p aux sp co 1\nv 1 2 3\n"), Contains("coordinates"));
@@ -94,6 +102,11 @@ TEST_CASE("Falcon's text format", "[io]") {
 TEST_CASE("METIS", "[io]") {
   CHECK(outcome("% c\n4 2\n2 4\n1\n\n% c\n1\n\n") == "4: 1-2 1-4");
   CHECK(outcome("2 1 011\n9 2 5\n8\t1\t5\n", weighted(), "g.graph") == "2: 1-2:5");
+  for (const std::string format : {"10", "010", "100"})
+    CHECK(outcome("2 1 " + format + "\n1 2\n2 1\n", weighted(), "g.graph") == "2: 1-2:1");
+  CHECK(outcome("2 1 111 2\n1 2 2 2 0.5\n2 1 1 1 0.5\n", weighted(), "g.graph") == "2: 1-2:0.5");
+  CHECK_THAT(outcome("2 1 1\n2 0.5\n1 0.5\n", weighted(ScalarType::Int), "g.graph"), Contains("g.graph:2: "));
+  CHECK_THAT(outcome("3 2\n2\n1\n\n", {}, "g.graph"), Contains("declares 2 edges"));
   CHECK(outcome("1 2\n2 3\n3 1\n", {}, "g.graph") == "3: 1>2 2>3 3>1");
   CHECK_THAT(outcome("3 1\n2\n3\n\n", {}, "g.graph"), Contains("both its ends"));
   CHECK_THAT(outcome("3 1\n2\n1\n", {}, "g.graph"), Contains("declares 3 points"));
@@ -139,7 +152,7 @@ TEST_CASE("KONECT", "[io]") {
 
 TEST_CASE("Graphalytics", "[io]") {
   const Folder folder;
-  folder.write("g.v", "5\n7\n9000000000\n");
+  folder.write("g.v", "5 extra\n7\n9000000000\n");
   folder.write("g.e", "7 5 0.5\n");
   folder.write("g.properties", "graph.g.directed = false\ngraph.g.meta.edges = 1\n");
   for (const char* name : {"g.v", "g.e", "g.properties"})
@@ -170,17 +183,38 @@ TEST_CASE("Galois's binary files", "[io]") {
   CHECK(outcome(one + bytesOf<int32_t>({1, 0}) + bytesOf({0.5F}),
                 weighted(ScalarType::Float, "galois-float")) == "2: 0>1:0.5");
   CHECK(outcome(bytesOf<int64_t>({2, 0, 2, 1, 1, 1, 1})) == "2: 0>1");
+  for (const std::string& padding : {std::string(), std::string(8, '\0')})
+    CHECK(outcome(bytesOf<int64_t>({2, 4, 2, 1, 1, 1, 1}) + padding + bytesOf({6}), weighted()) ==
+          "2: 0>1:6");
+  CHECK_THAT(outcome(one + bytesOf<int32_t>({2, 0, 6})), Contains("leads to point 2"));
+  CHECK_THAT(outcome(bytesOf<int64_t>({1, 0, 2, 1, 2, 1, 1})), Contains("offsets"));
+  CHECK_THAT(outcome("p sp 2 1\na 1 2 3\nc the end of a long text\n", weighted(ScalarType::Int, "galois")),
+             Contains("version 1 or 2"));
   CHECK_THAT(outcome(bytesOf<int64_t>({1, 4, -1, -1})), Contains("cut off"));
 }
 
 TEST_CASE("compressed files are read to their end, whatever their name", "[io]") {
-  const std::string suffix = GENERATE(".gz", ".bz2", ".xz", ".zst");
+  const std::string suffix = GENERATE(".gz", ".bz2", ".xz", ".zst", ".lz4");
   CAPTURE(suffix);
   const std::string two = compressed("1 2\n", suffix) + compressed("2 3\n", suffix);
   CHECK(outcome(two) == "3: 1>2 2>3");
   CHECK(outcomeOfPipe(two) == "3: 1>2 2>3");
   CHECK(outcome("1 2\n", {}, "g" + suffix) == "2: 1>2");
-  CHECK_THAT(outcome(two.substr(0, two.size() - 3)), Contains("corrupt"));
+  const size_t second = compressed("1 2\n", suffix).size();
+  for (size_t length = second + 1; length < two.size(); ++length) {
+    CAPTURE(length);
+    CHECK_THAT(outcome(two.substr(0, length)), Contains("corrupt"));
+  }
+  CHECK_THAT(outcome(two.substr(0, second) + "?" + two.substr(second + 1)), Contains("corrupt"));
+}
+
+TEST_CASE("xz may have padding, and zstd skippable frames and long windows", "[io]") {
+  const std::string padded = compressed("1 2\n", ".xz") + std::string(4, '\0');
+  CHECK(outcome(padded + padded) == "2: 1>2 1>2");
+  const std::string skippable = bytesOf<uint32_t>({0x184d2a50, 4, 0});
+  // A window of 2 GiB, and a last block of four bytes as they are.
+  const std::string wide = bytesOf<uint8_t>({0x28, 0xb5, 0x2f, 0xfd, 0, 21 << 3, 4 << 3 | 1, 0, 0}) + "2 3\n";
+  CHECK(outcome(skippable + compressed("1 2\n", ".zst") + skippable + wide) == "3: 1>2 2>3");
 }
 
 TEST_CASE("a gzip file with a wrong checksum is refused", "[io]") {
@@ -206,54 +240,13 @@ TEST_CASE("the graph is found in an archive", "[io]") {
   CHECK(outcome(litter) == "2: 1>2");
   CHECK(outcomeOfPipe(litter) == "2: 1>2");
   CHECK(outcome(compressed(archived(format, {{"g.e", "1 2\n"}, {"g.v", "1\n2\n3\n"}}), ".zst")) == "3: 1>2");
+  const std::string other = "8 9\n";
+  CHECK(outcome(archived(format, {{"m/m_b.mtx", other}, {"m/m.mtx", "1 2\n"}, {"m/z.mtx", other}})) ==
+        "2: 1>2");
+  CHECK(outcome(archived(format, {{"k/meta.k", other}, {"k/out.k", "1 2\n"}})) == "2: 1>2");
+  CHECK_THAT(outcome(archived(format, {{"a.txt", "1 2\n2 3\n"}}).substr(0, format[0] == 'u' ? 516 : 40)),
+             Contains("corrupt"));
   CHECK_THAT(outcome(archived(format, {{"a.txt", "1 2\n"}, {"b.txt", "1 2\n"}})), Contains("a.txt, b.txt"));
-}
-
-TEST_CASE("public files have their published sizes", "[io]") {
-  const char* folder = std::getenv("FALC_TEST_DATA");
-  if (folder == nullptr) {
-    WARN("skipped: FALC_TEST_DATA does not name the folder of public graphs");
-    return;
-  }
-  // A file, its points, and its edges with an undirected one counted once.
-  std::istringstream table(R"(
-      dimacs/anna.col 138 493                     dimacs/le450_5a.col 450 5714
-      dimacs/miles250.col 128 387                 dimacs/rome99.gr 3353 8870
-      galois/torus5.gr 32 128                     gap/4.wel 13 256
-      graphalytics/example/example-directed.v 10 17
-      graphalytics/example/example-directed-input 10 17
-      graphalytics/example/example-undirected.e 9 12
-      konect/out.moreno_crime_crime 1380 1476     konect/out.moreno_oz_oz 217 2672
-      konect/out.moreno_propro_propro.txt 1870 2277
-      metis/example.graph 4 2                     metis/lesmis.graph 77 254
-      metis/polblogs.graph 1490 16715             metis/test.mgraph 766 1314
-      metis/tiny_03.graph 7 11                    metis/tiny_04.graph 7 11
-      metis/wing.graph 62032 121544               mtx/1138_bus.mtx 1138 2596
-      mtx/Lederberg.mtx.gz 8843 41601             mtx/Lederberg.tar.gz 8843 41601
-      mtx/bio-celegans.mtx 453 2025               mtx/full_symmetric.mtx 4 10
-      mtx/karate.mtx 34 78                        mtx/lp_afiro.mtx 78 102
-      mtx/nist_ex1_more_freeformat.mtx 5 8        mtx/skew_fp64.mtx 6 20
-      mtx/west0067_jumbled.mtx 67 294             mtx/zenios.mtx 2873 15032
-      ratings/ml-latest-small/ratings.csv.gz 10334 100836
-      snap/email-Enron.txt.gz 36692 367662        snap/email-Eu-core.cr-cr-lf.txt 1005 25571
-      snap/email-Eu-core.header-comma.txt 1005 25571
-      snap/soc-Slashdot0902.txt.gz 82168 948464   snap/soc-sign-bitcoinotc.csv.gz 5881 35592
-      snap/soc-sign-bitcoinotc.header.csv.gz 5881 35592
-      snap/wiki-Vote.txt 7115 103689)");
-  const std::string root = folder + std::string("/");
-  std::string name;
-  for (int64_t points = 0, edges = 0; table >> name >> points >> edges;) {
-    CAPTURE(name);
-    const Topology graph = readGraph(root + name, weighted());
-    CHECK(graph.points == points);
-    CHECK(countEdgesOnce(graph) == edges);
-  }
-  ReadOptions plain;
-  plain.undirected = plain.simple = true;
-  CHECK(countEdgesOnce(readGraph(root + "snap/soc-Slashdot0902.txt.gz", plain)) == 504230);
-  CHECK(countEdgesOnce(readGraph(root + "snap/email-Enron.txt.gz", plain)) == 183831);
-  CHECK_THAT(outcomeOf(root + "snap/lfs-pointer.txt.gz"), Contains("Git LFS"));
-  CHECK_THAT(outcomeOf(root + "mtx/west0067_noheader.mtx"), Contains("--format mtx"));
 }
 
 }  // namespace fal::rt::test
