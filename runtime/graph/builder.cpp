@@ -85,26 +85,50 @@ class Grouping {
   }
 
  private:
+  /// One block's edges of one bucket.
+  struct Run {
+    const uint16_t* places;
+    const uint32_t* targets;
+    const char* weights;
+    size_t count;
+  };
+
+  static void prefetch(const void* start, size_t bytes) {
+    for (size_t at = 0; at < std::min<size_t>(bytes, 1024); at += 64)
+      __builtin_prefetch(static_cast<const char*>(start) + at);
+  }
+
   void collectBucket(size_t bucket, size_t start, const Adjacency& result) const {
     const size_t firstPoint = bucket << shift_;
     std::vector<size_t> next(std::min(points_ - firstPoint, size_t{1} << shift_));
+    std::vector<Run> runs;
+    runs.reserve(blocks_.size());
     for (const BucketedBlock& block : blocks_) {
-      const uint16_t* places = block.places();
-      for (size_t i = block.bounds[bucket + 1]; i < block.bounds[bucket]; ++i) ++next[places[i]];
+      const size_t begin = block.bounds[bucket + 1];
+      if (begin == block.bounds[bucket]) continue;
+      runs.push_back({block.places() + begin, block.edges.targets.data() + begin,
+                      WeightView(block.edges.weights, weightSize_)[begin], block.bounds[bucket] - begin});
+    }
+    // Runs are too short for the processor to notice them in time.
+    const auto later = [&](size_t r) -> const Run& { return runs[std::min(r + 2, runs.size() - 1)]; };
+    for (size_t r = 0; r < runs.size(); ++r) {
+      prefetch(later(r).places, later(r).count * sizeof(uint16_t));
+      const Run run = runs[r];
+      for (size_t i = 0; i < run.count; ++i) ++next[run.places[i]];
     }
     std::exclusive_scan(next.begin(), next.end(), next.begin(), start);
     std::copy(next.begin(), next.end(), result.offsets.begin() + firstPoint);
 
     int32_t* ends = result.ends.data();
     const WeightView weights(result.weights, weightSize_);
-    for (const BucketedBlock& block : blocks_) {
-      const uint16_t* places = block.places();
-      const uint32_t* targets = block.edges.targets.data();
-      const WeightView blockWeights(block.edges.weights, weightSize_);
-      for (size_t i = block.bounds[bucket + 1], end = block.bounds[bucket]; i < end; ++i) {
-        const size_t at = next[places[i]]++;
-        ends[at] = static_cast<int32_t>(targets[i]);
-        weights.set(at, blockWeights[i]);
+    for (size_t r = 0; r < runs.size(); ++r) {
+      prefetch(later(r).places, later(r).count * sizeof(uint16_t));
+      prefetch(later(r).targets, later(r).count * sizeof(uint32_t));
+      const Run run = runs[r];
+      for (size_t i = 0; i < run.count; ++i) {
+        const size_t at = next[run.places[i]]++;
+        ends[at] = static_cast<int32_t>(run.targets[i]);
+        weights.set(at, run.weights + i * weights.size);
       }
     }
   }
@@ -132,8 +156,13 @@ class NeighbourSorter {
       std::swap(from, to);
     } else {
       const auto largest = static_cast<uint32_t>(*std::max_element(ends, ends + count));
-      for (unsigned shift = 0; shift < 32 && (largest >> shift) != 0; shift += 8) {
-        placeByDigit(from, to, count, shift);
+      // Wider digits save a pass where the list is long enough to pay for their counters.
+      const unsigned bits = 32 - __builtin_clz(largest);
+      const unsigned widest = count < 512 ? 8 : widestDigit;
+      const unsigned passes = (bits + widest - 1) / widest;
+      const unsigned width = (bits + passes - 1) / passes;
+      for (unsigned shift = 0; shift < bits; shift += width) {
+        placeByDigit(from, to, count, shift, width);
         std::swap(from, to);
       }
     }
@@ -143,6 +172,8 @@ class NeighbourSorter {
   }
 
  private:
+  static constexpr unsigned widestDigit = 11;
+
   struct Run {
     int32_t* ends;
     WeightView weights;
@@ -165,11 +196,15 @@ class NeighbourSorter {
     }
   }
 
-  static void placeByDigit(Run from, Run to, size_t count, unsigned shift) {
-    const auto digit = [&](size_t i) { return (static_cast<uint32_t>(from.ends[i]) >> shift) & 255U; };
-    std::array<size_t, 256> next{};
+  static void placeByDigit(Run from, Run to, size_t count, unsigned shift, unsigned width) {
+    const uint32_t digits = 1U << width;
+    const auto digit = [&](size_t i) {
+      return (static_cast<uint32_t>(from.ends[i]) >> shift) & (digits - 1);
+    };
+    std::array<size_t, 1U << widestDigit> next;  // NOLINT(*-member-init): filled as far as it is read
+    std::fill_n(next.begin(), digits, 0);
     for (size_t i = 0; i < count; ++i) ++next[digit(i)];
-    std::exclusive_scan(next.begin(), next.end(), next.begin(), size_t{0});
+    std::exclusive_scan(next.begin(), next.begin() + digits, next.begin(), size_t{0});
     for (size_t i = 0; i < count; ++i) {
       const size_t at = next[digit(i)]++;
       to.ends[at] = from.ends[i];

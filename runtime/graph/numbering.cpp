@@ -1,6 +1,7 @@
 #include "runtime/graph/numbering.h"
 
 #include <algorithm>
+#include <array>
 
 #include "runtime/base/error.h"
 #include "runtime/graph/name_order.h"
@@ -27,10 +28,30 @@ void forEachColumn(const Columns& columns, const std::function<void(size_t, IdCo
 }
 
 /// The builtin is a call into a library unless the build may assume the instruction.
-uint32_t countBits(uint64_t bits) {
-  bits -= bits >> 1 & 0x5555555555555555;
-  bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
-  return ((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56;
+uint32_t countBits(uint32_t bits) {
+  bits -= bits >> 1 & 0x55555555;
+  bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
+  return ((bits + (bits >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
+}
+
+/// Which of 32 numbers occur, and how many before them do.
+struct RankedWord {
+  uint32_t bits;
+  uint32_t before;
+};
+
+/// In pieces, so that the lookups overlap and the counting is done in vectors.
+void replaceByRanks(const RankedWord* words, uint32_t* ids, size_t count) {
+  std::array<uint32_t, 256> earlier;  // NOLINT(*-member-init): filled as far as it is read
+  for (size_t length = 0; count > 0; ids += length, count -= length) {
+    length = std::min(count, earlier.size());
+    for (size_t i = 0; i < length; ++i) {
+      const RankedWord word = words[ids[i] / 32];
+      earlier[i] = word.bits << (31 - ids[i] % 32);
+      ids[i] = word.before;
+    }
+    for (size_t i = 0; i < length; ++i) ids[i] += countBits(earlier[i]) - 1;
+  }
 }
 
 /// A number's index is its rank in a bitmap of those that occur, which is small enough for the cache.
@@ -46,11 +67,12 @@ Numbering numberByRank(const Columns& columns, uint32_t largest, Team& team) {
   });
   team.combine(seen.data(), seen.size(), [](uint64_t a, uint64_t b) { return a | b; });
   std::vector<uint32_t> numbers;
-  std::vector<uint32_t> before(seen.size());
-  for (uint32_t w = 0; w < seen.size(); ++w) {
-    before[w] = checkedPointCount(numbers.size());
-    for (uint64_t bits = seen[w]; bits != 0; bits &= bits - 1)
-      numbers.push_back(w * 64 + __builtin_ctzll(bits));
+  const HostArray<RankedWord> words(2 * seen.size());
+  for (uint32_t w = 0; w < words.size(); ++w) {
+    words[w] = {static_cast<uint32_t>(seen[w / 2] >> (w % 2 * 32)),
+                static_cast<uint32_t>(checkedPointCount(numbers.size()))};
+    for (uint32_t bits = words[w].bits; bits != 0; bits &= bits - 1)
+      numbers.push_back(w * 32 + __builtin_ctz(bits));
   }
   const int32_t points = checkedPointCount(numbers.size());
   const uint32_t first = numbers.empty() ? 0 : numbers.front();
@@ -63,9 +85,7 @@ Numbering numberByRank(const Columns& columns, uint32_t largest, Team& team) {
     return {points, consecutiveIds(first, points)};
   }
   forEachColumn(columns, [&](size_t, IdColumn& column) {
-    for (uint32_t& id : column.values) {
-      id = before[id / 64] + countBits(seen[id / 64] & ((uint64_t{1} << (id % 64)) - 1));
-    }
+    replaceByRanks(words.data(), column.values.data(), column.values.size());
   });
   numbers.shrink_to_fit();
   return {points, numberIds(std::move(numbers))};
@@ -141,7 +161,11 @@ Numbering numberByName(const Columns& columns, NameTable& names, Team& team, con
   }
   names.clear();
   forEachColumn(columns, [&](size_t, IdColumn& column) {
-    for (uint32_t& code : column.values) code = indexOfCode[code];
+    uint32_t* codes = column.values.data();
+    for (size_t i = 0, count = column.values.size(); i < count; ++i) {
+      __builtin_prefetch(&indexOfCode[codes[std::min(i + 32, count - 1)]]);
+      codes[i] = indexOfCode[codes[i]];
+    }
   });
   return {points, spelledIds(std::move(text), std::move(starts), numeric)};
 }
