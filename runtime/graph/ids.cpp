@@ -9,14 +9,14 @@ namespace fal::rt {
 namespace {
 
 /// The first byte of saved ids. Files hold these.
-enum Kind : char {
-  Consecutive = 'c',
-  Numbers = 'n',
-  SpelledNumbers = 's',
-  Names = 'w',
-  TwoSided = 't',
-  BareSides = 'b'
-};
+namespace mark {
+constexpr char consecutive = 'c';
+constexpr char numbers = 'n';
+constexpr char spelledNumbers = 's';
+constexpr char names = 'w';
+constexpr char twoSided = 't';
+constexpr char bareSides = 'b';
+}  // namespace mark
 
 class ConsecutiveIds final : public Ids {
  public:
@@ -29,7 +29,7 @@ class ConsecutiveIds final : public Ids {
     return value && *value >= first_ && *value < first_ + count_ ? static_cast<int32_t>(*value - first_) : -1;
   }
 
-  void save(std::string& bytes) const override { (bytes += Consecutive) += bytesOf(&first_); }
+  void save(std::string& bytes) const override { (bytes += mark::consecutive) += bytesOf(&first_); }
 
  private:
   int64_t first_;
@@ -49,7 +49,7 @@ class NumberIds final : public Ids {
     return found != numbers_.end() && *found == *value ? static_cast<int32_t>(found - numbers_.begin()) : -1;
   }
 
-  void save(std::string& bytes) const override { appendList(numbers_, bytes += Numbers); }
+  void save(std::string& bytes) const override { appendList(numbers_, bytes += mark::numbers); }
 
  private:
   std::vector<uint32_t> numbers_;
@@ -68,7 +68,7 @@ class SpelledIds final : public Ids {
   }
 
   void save(std::string& bytes) const override {
-    appendList(text_, bytes += numeric_ ? SpelledNumbers : Names);
+    appendList(text_, bytes += numeric_ ? mark::spelledNumbers : mark::names);
     appendList(starts_, bytes);
   }
 
@@ -120,7 +120,7 @@ class TwoSidedIds final : public Ids {
   }
 
   void save(std::string& bytes) const override {
-    (bytes += bare_ ? BareSides : TwoSided) += bytesOf(&leftPoints_);
+    (bytes += bare_ ? mark::bareSides : mark::twoSided) += bytesOf(&leftPoints_);
     for (const Side* side : {&left_, &right_}) {
       appendList(side->kind.substr(0, side->kind.size() - 1), bytes);
       side->ids->save(bytes);
@@ -145,22 +145,22 @@ void require(bool sound) {
 }
 
 std::shared_ptr<const Ids> loadOneSide(char kind, ByteReader& bytes, int32_t count) {
-  if (kind == Consecutive) {
+  if (kind == mark::consecutive) {
     const auto first = bytes.value<int64_t>();
     require(first <= INT64_MAX - count);
     return consecutiveIds(first, count);
   }
-  if (kind == Numbers) {
+  if (kind == mark::numbers) {
     auto numbers = bytes.list<std::vector<uint32_t>>();
     require(numbers.size() == static_cast<size_t>(count) && std::is_sorted(numbers.begin(), numbers.end()));
     return numberIds(std::move(numbers));
   }
-  require(kind == SpelledNumbers || kind == Names);
+  require(kind == mark::spelledNumbers || kind == mark::names);
   auto text = bytes.list<std::string>();
   auto starts = bytes.list<std::vector<uint64_t>>();
   require(starts.size() == static_cast<size_t>(count) + 1 && std::is_sorted(starts.begin(), starts.end()) &&
           starts.back() == text.size());
-  return spelledIds(std::move(text), std::move(starts), kind == SpelledNumbers);
+  return spelledIds(std::move(text), std::move(starts), kind == mark::spelledNumbers);
 }
 
 }  // namespace
@@ -183,7 +183,7 @@ int compareIds(std::string_view left, std::string_view right, bool numeric) {
 std::shared_ptr<const Ids> loadIds(std::string_view saved, int32_t count) {
   ByteReader bytes(saved);
   const auto kind = bytes.value<char>();
-  if (kind != TwoSided && kind != BareSides) return loadOneSide(kind, bytes, count);
+  if (kind != mark::twoSided && kind != mark::bareSides) return loadOneSide(kind, bytes, count);
   const auto leftPoints = bytes.value<int32_t>();
   require(leftPoints >= 0 && leftPoints <= count);
   const auto loadSide = [&](int32_t points) {
@@ -191,7 +191,7 @@ std::shared_ptr<const Ids> loadIds(std::string_view saved, int32_t count) {
   };
   Side left = loadSide(leftPoints);
   const auto ids = twoSidedIds(std::move(left), leftPoints, loadSide(count - leftPoints));
-  return kind == BareSides ? withoutKinds(ids) : ids;
+  return kind == mark::bareSides ? withoutKinds(ids) : ids;
 }
 
 std::shared_ptr<const Ids> numberIds(std::vector<uint32_t> ascending) {
