@@ -59,15 +59,14 @@ long double roughValue(std::string_view original, const std::string& plain) {
 }
 
 template <class Weight>
-std::optional<Weight> parsePlain(std::string_view text) {
-  if constexpr (std::is_same_v<Weight, bool>) {
-    const auto value = parseInteger<uint8_t>(text);
-    return value && *value <= 1 ? std::optional(*value == 1) : std::nullopt;
-  } else if constexpr (std::is_integral_v<Weight>) {
-    return parseInteger<Weight>(text);
+bool parsePlain(std::string_view text, Weight& value) {
+  if constexpr (std::is_floating_point_v<Weight>) {
+    const auto result = std::from_chars(text.data(), text.data() + text.size(), value);
+    return result.ec == std::errc() && result.ptr == text.data() + text.size() && !std::isnan(value);
   } else {
-    const auto value = parseExactly<Weight>(text);
-    return value && std::isnan(*value) ? std::nullopt : value;
+    const auto whole = parseInteger<std::conditional_t<std::is_same_v<Weight, bool>, uint8_t, Weight>>(text);
+    value = static_cast<Weight>(whole.value_or(0));
+    return whole == value;
   }
 }
 
@@ -78,7 +77,7 @@ Weight parseUnusual(std::string_view text, DecimalMark mark) {
            "may have a decimal comma or a thousands mark; write it with a decimal point or with no mark");
   }
   const std::string plain = respelled(text);
-  if (const auto value = parsePlain<Weight>(plain)) return *value;
+  if (Weight value{}; parsePlain(plain, value)) return value;
   const long double rough = roughValue(text, plain);
   if constexpr (std::is_integral_v<Weight>) {
     if (std::isinf(rough) && sizeof(Weight) >= 4 && rough > 0) return std::numeric_limits<Weight>::max();
@@ -99,8 +98,16 @@ void parseWeight(std::string_view text, ScalarType type, DecimalMark mark, void*
   }
   withType(type, [&](auto zero) {
     using Weight = decltype(zero);
-    const auto plain = parsePlain<Weight>(text);
-    const Weight value = plain ? *plain : parseUnusual<Weight>(text, mark);
+    // Most weights are small whole numbers, which need no rounding.
+    constexpr size_t exactDigits = 7;
+    uint32_t whole = 0;
+    bool small = sizeof(Weight) >= 4 && !text.empty() && text.size() <= exactDigits;
+    for (size_t i = 0; small && i < text.size(); ++i) {
+      small = isDigit(text[i]);
+      whole = whole * 10 + (text[i] - '0');
+    }
+    auto value = static_cast<Weight>(whole);
+    if (!small && !parsePlain(text, value)) value = parseUnusual<Weight>(text, mark);
     std::memcpy(to, &value, sizeof value);
   });
 }

@@ -84,6 +84,9 @@ TEST_CASE("ids are found as users type them", "[io]") {
 TEST_CASE("weights are exact or refused", "[io]") {
   const ReadOptions ints = weighted(ScalarType::Int);
   CHECK(outcome("1 2 4.0\n2 3 1e3\n3 4 -2\n", ints) == "4: 1>2:4 2>3:1000 3>4:-2");
+  CHECK(outcome("1 2 9999999\n1 2 007\n", weighted(ScalarType::Float)) == "2: 1>2:9999999 1>2:7");
+  CHECK(outcome("1 2 1\n1 2 0\n", weighted(ScalarType::Bool)) == "2: 1>2:1 1>2:0");
+  CHECK_THAT(outcome("1 2 2\n", weighted(ScalarType::Bool)), Contains("out of range"));
   CHECK(outcome("1 2\n", ints) == "2: 1>2:1");
   CHECK(outcome("1 2 9007199254740993.0\n", weighted(ScalarType::Long)) == "2: 1>2:9007199254740993");
   CHECK(outcome("1 2 Infinity\n", weighted()) == "2: 1>2:inf");
