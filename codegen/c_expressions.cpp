@@ -70,7 +70,11 @@ CPrinter::Text CPrinter::spell(const ir::ExprNode& expr) {
                      "]");
     }
     case Op::Element: return postfix(storage(expr.var) + "[" + expression(operands[0]) + "]");
+    case Op::Extent:
+      return postfix((operands.empty() ? head(expr.var) + "->" : batchMember(expr) + ".") +
+                     (expr.integer == 0 ? "rows" : "columns"));
     case Op::Item: {
+      if (expr.var->type.isDense()) return postfix(denseItem(expr));
       const std::string bag = storage(expr.var);
       const std::string at =
           index(operands[0], "fal_bag_size(" + bag + ")", expr.range, "the collection has %lld items");
@@ -104,6 +108,26 @@ CPrinter::Text CPrinter::spell(const ir::ExprNode& expr) {
   }
   if (ir::symbolOf(expr.op) != nullptr) return arithmetic(expr);
   return postfix(graphQuery(expr));
+}
+
+std::string CPrinter::batchMember(const ir::ExprNode& expr) {
+  return fmt::format(
+      "FAL_VALUES(fal_member, {})[{}]", storage(expr.var),
+      index(expr.operands[0], head(expr.var) + "->rows", expr.range, "the batch has %lld members"));
+}
+
+std::string CPrinter::denseItem(const ir::ExprNode& expr) {
+  const TypeKind kind = expr.var->type.kind;
+  const auto cell = [&](const char* function, const std::string& matrix, size_t first) {
+    const int rowSite = vocabulary.site(expr.range, "row %lld is out of range: the matrix has %lld rows");
+    return checked(function, fmt::format("{}, {}, {}", matrix, list(expr.operands, first), rowSite),
+                   expr.range, "column %lld is out of range: the matrix has %lld columns");
+  };
+  const std::string at = kind == TypeKind::Matrix  ? cell("cell", head(expr.var), 0)
+                         : kind == TypeKind::Batch ? cell("member_cell", batchMember(expr), 1)
+                                                   : index(expr.operands[0], head(expr.var) + "->rows",
+                                                           expr.range, "the vector has %lld items");
+  return fmt::format("FAL_VALUES({}, {})[{}]", types.nameOf(expr.type), storage(expr.var), at);
 }
 
 CPrinter::Text CPrinter::arithmetic(const ir::ExprNode& expr) {

@@ -25,6 +25,8 @@ class CPrinter {
   /// Whether nothing else can write a scalar, a collection or a set just now.
   virtual std::string alone() = 0;
   virtual std::string math(const std::string& function) = 0;
+  /// A pointer to the head of a dense object, good for its shape alone.
+  virtual std::string head(const ir::Var* dense) { return storage(dense); }
   virtual std::string declaredType(const ir::Type& type) { return types.nameOf(type); }
   virtual std::string loopCondition(const ir::Expr& condition) { return expression(condition); }
   /// The expressions and statements that only one side has.
@@ -56,6 +58,8 @@ class CPrinter {
   Text spell(const ir::ExprNode& expr);
   Text arithmetic(const ir::ExprNode& expr);
   Text conversion(const ir::ExprNode& expr);
+  std::string denseItem(const ir::ExprNode& expr);
+  std::string batchMember(const ir::ExprNode& expr);
   std::string graphQuery(const ir::ExprNode& expr);
   std::string checked(const std::string& function, const std::string& arguments, SourceRange range,
                       const std::string& message);

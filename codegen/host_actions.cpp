@@ -63,6 +63,8 @@ std::string HostPrinter::callFor(const Stmt& stmt) {
     case Action::Close: return fmt::format("context.close({}, {})", site(stmt.range), list(arguments));
     case Action::Clock: return "context.clock()";
     case Action::Quit: return "Context::quit(" + list(arguments) + ")";
+    case Action::Intrinsic:
+      return fmt::format("dense::{}({}, {})", stmt.text, site(stmt.range), list(arguments));
     default: throw std::logic_error("host code has an action that only a kernel can do");
   }
 }

@@ -17,6 +17,7 @@ class HostPrinter final : public CPrinter {
   std::string graph(const ir::Var* var, const Parts& parts) override;
   std::string shape(const ir::Var* var) override;
   std::string storage(const ir::Var* var) override;
+  std::string head(const ir::Var* dense) override;
   std::string alone() override;
   std::string math(const std::string& function) override;
   std::string declaredType(const ir::Type& type) override;

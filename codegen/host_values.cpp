@@ -38,6 +38,8 @@ std::string HostPrinter::shape(const ir::Var* var) { return storage(var) + "->sh
 
 std::string HostPrinter::storage(const ir::Var* var) { return variable(var) + ".host()"; }
 
+std::string HostPrinter::head(const ir::Var* dense) { return variable(dense) + ".head()"; }
+
 std::string HostPrinter::alone() { return "true"; }
 
 std::string HostPrinter::math(const std::string& function) { return "std::" + function; }
@@ -49,6 +51,9 @@ std::string HostPrinter::declaredType(const Type& type) {
     case TypeKind::EdgeProperty: return "EdgeProperty<" + types.nameOf(*type.element) + ">";
     case TypeKind::Collection: return "Collection<" + types.nameOf(*type.element) + ">";
     case TypeKind::Set: return "Set";
+    case TypeKind::Matrix:
+    case TypeKind::Vector:
+    case TypeKind::Batch: return toString(type.kind);
     default: return types.nameOf(type);
   }
 }
@@ -83,6 +88,7 @@ std::string HostPrinter::initialiser(const ir::Var* var, const ir::Expr& value) 
   const Type& type = var->type;
   if (type.kind == TypeKind::Graph)
     return "context, " + scalarType(module_.weighted.count(var) != 0 ? *type.element : Type());
+  if (type.isDense()) return "context, " + scalarType(*type.element);
   if (type.kind == TypeKind::Collection) return "";
   if (type.kind == TypeKind::Set) return variable(type.graph);
   const std::string first = value ? expression(value) : types.zero(type.isProperty() ? *type.element : type);

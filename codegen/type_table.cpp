@@ -49,6 +49,10 @@ std::string literal(const ir::ExprNode& constant) {
 
 std::string TypeTable::storageOf(const ir::Type& object) {
   if (object.isProperty()) return nameOf(*object.element);
+  if (object.isDense()) {
+    if (defined_.insert("fal_dense").second) out_.line("#include \"dense_index.h\"\n");
+    return "fal_dense";
+  }
   return object.kind == ir::TypeKind::Set ? "int" : "fal_bag";
 }
 

@@ -11,7 +11,7 @@ class TypeTable {
 
   /// An array is a struct with one field, `at`, so that it is a value like any other.
   std::string nameOf(const ir::Type& type);
-  /// What a kernel's pointer to a property, a set or a collection points at.
+  /// What a kernel's pointer to an object other than a graph points at.
   std::string storageOf(const ir::Type& object);
   std::string fieldName(const ir::StructType& record, int64_t number);
 

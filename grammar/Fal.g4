@@ -3,7 +3,7 @@
 grammar Fal;
 
 // Told from Name and '(' by their neighbours, in compiler/syntax/lexer.cpp.
-tokens { TypeName, Subgraph, FilterOpen }
+tokens { TypeName, Dense, Subgraph, FilterOpen }
 
 program : item* EOF;
 condition : expression EOF;  // of an #if
@@ -16,8 +16,9 @@ item
   | Typedef? type (declarator (function | variables) | ';')
   ;
 declaration : Typedef? type (declarator variables | ';');
-variables : ('=' initializer)? (',' variable)* ';';
-variable : declarator ('=' initializer)?;
+variables : ('=' initializer | shape)? (',' variable)* ';';
+variable : declarator ('=' initializer | shape)?;
+shape : '(' assignment (',' assignment)* ')';
 initializer : braces | assignment;
 braces : '{' (initializer (',' initializer)* ','?)? '}';
 function : '(' (parameter (',' parameter)*)? ')' (block | ';');
@@ -32,6 +33,7 @@ baseType
   | Struct (Name fields? | fields)
   | TypeName ('.' GetType '(' ')')?
   | Graph ('<' type '>')?
+  | Dense '<' type '>'
   | Point
   | Edge
   | Set

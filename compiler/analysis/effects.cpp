@@ -56,6 +56,34 @@ Effects::Effects(const Stmt& loop)
     : loop_(loop), locals_(declaredIn(loop.body)), written_(writtenIn(loop.body)), definitions_(loop.body) {
   locals_.insert(loop.var);
   collect(loop.body);
+  if (loop.domain != Domain::Range) return;
+  // A loop may go along a matrix's columns instead of its rows.
+  for (const Access& access : accesses_)
+    for (const size_t axis : {1, 2})
+      if (access.field.var->type.isDense() && !isOwn(access.field)) tryAxis(access.field.var, axis);
+}
+
+void Effects::tryAxis(const Var* dense, size_t axis) {
+  const auto atOwn = [&](const Access& access) {
+    return access.place && axis < access.place->operands.size() &&
+           isUseOf(bareIndex(access.place->operands[axis]), loop_.var);
+  };
+  if (any([&](const Access& access) {
+        return access.field.var == dense && access.writes() && !atOwn(access);
+      }))
+    return;
+  for (Access& access : accesses_)
+    if (access.field.var == dense) access.where = atOwn(access) ? Where::Own : Where::Anywhere;
+}
+
+Expr Effects::bareIndex(const Expr& index) const {
+  const auto keepsValue = [](const Expr& expr) {
+    return expr->op == Op::PointAt || expr->op == Op::EdgeAt ||
+           (expr->op == Op::Convert && expr->type.kind >= TypeKind::Int && !expr->type.isFloating());
+  };
+  Expr at = definitions_.resolve(index);
+  while (keepsValue(at)) at = at->operands[0];
+  return at;
 }
 
 void Effects::collect(const Block& block) {
@@ -88,7 +116,9 @@ void Effects::read(const Expr& expr, const Stmt& stmt) {
     touch(expr, How::Read, stmt);
     return;
   }
-  if (expr->var != nullptr && expr->var->type.kind != TypeKind::Graph && !isLocal(expr->var))
+  // No parallel loop changes a graph or a shape.
+  if (expr->var != nullptr && expr->var->type.kind != TypeKind::Graph && expr->op != Op::Extent &&
+      !isLocal(expr->var))
     accesses_.push_back({{expr->var, {}},
                          expr->op == Op::Size ? Where::Whole : Where::Anywhere,
                          How::Read,
@@ -114,12 +144,7 @@ Where Effects::whereIs(const Expr& place) const {
       if (part->op == Op::Index) at = part->operands[1];
   if (!at) return Where::Whole;
 
-  at = definitions_.resolve(at);
-  const auto keepsValue = [](const Expr& expr) {
-    return expr->op == Op::PointAt || expr->op == Op::EdgeAt ||
-           (expr->op == Op::Convert && expr->type.kind >= TypeKind::Int && !expr->type.isFloating());
-  };
-  while (keepsValue(at)) at = at->operands[0];
+  at = bareIndex(at);
   if (isUseOf(at, loop_.var)) return Where::Own;
   for (const auto& [outer, inBody] : context_) {
     if (!isNeighbourLoopOf(*outer, loop_)) continue;
@@ -186,7 +211,8 @@ bool sameElement(const Expr& a, const Expr& b) {
   const Expr& first = placeRoot(a);
   const Expr& second = placeRoot(b);
   if (first->op != second->op) return false;
-  return first->op == Op::Variable || same(first->operands[0], second->operands[0]);
+  return std::equal(first->operands.begin(), first->operands.end(), second->operands.begin(),
+                    second->operands.end(), same);
 }
 
 bool isNeighbourLoopOf(const Stmt& stmt, const Stmt& loop) {

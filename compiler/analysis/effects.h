@@ -70,6 +70,10 @@ class Effects {
   void read(const Expr& expr, const Stmt& stmt);
   void touch(const Expr& place, How how, const Stmt& stmt);
   Where whereIs(const Expr& place) const;
+  /// Lets this index decide where a dense object is touched, if every write has the loop's variable there.
+  void tryAxis(const Var* dense, size_t axis);
+  /// Seen through locals, and through conversions that keep its value.
+  Expr bareIndex(const Expr& index) const;
 
   const Stmt& loop_;
   VarSet locals_;

@@ -49,19 +49,19 @@ const char* functionName(Op op) {
       "nedges", "isUndirected", "point", "edge",   "outDegree",   "inDegree",       "outEdge",
       "inEdge", "src",          "dst",   "weight", "twin",        "getedge",        "hasEdge",
       "id",     "pointById",    "slot",  "index",  "leastWeight", "greatestWeight", "marked",
-      "size",   "contains",     "find",  "argc",   "argv",        "atol",           "atof",
-      "stream"};
+      "size",   "contains",     "find",  "extent", "argc",        "argv",           "atol",
+      "atof",   "stream"};
   static_assert(std::size(names) == static_cast<int>(Op::StandardStream) - static_cast<int>(Op::Min) + 1);
   return names[static_cast<int>(op) - static_cast<int>(Op::Min)];
 }
 
 const char* actionName(Action what) {
   static constexpr const char* names[] = {
-      "fail",       "append",   "resize",       "sort",     "orderBy",        "union",
-      "copy",       "swap",     "read",         "write",    "makeUndirected", "makeSimple",
-      "mergeEdges", "subgraph", "readProperty", "output",   "print",          "scan",
-      "readLine",   "open",     "close",        "clock",    "quit",           "runStage",
-      "rescan",     "activate", "prefetch",     "exchange", "accumulate",     "mark"};
+      "fail",         "append",     "resize",    "sort",           "orderBy",    "union",      "copy",
+      "swap",         "read",       "write",     "makeUndirected", "makeSimple", "mergeEdges", "subgraph",
+      "readProperty", "output",     "print",     "scan",           "readLine",   "open",       "close",
+      "clock",        "quit",       "intrinsic", "runStage",       "rescan",     "activate",   "prefetch",
+      "exchange",     "accumulate", "mark"};
   static_assert(std::size(names) == static_cast<int>(Action::Mark) + 1);
   return names[static_cast<int>(what)];
 }
@@ -157,6 +157,7 @@ class Dumper {
       case StmtKind::Launch: return fmt::format("launch region {}", stmt.region->number);
       case StmtKind::Action: break;
     }
+    if (stmt.action == Action::Intrinsic) return stmt.text + "(" + list(stmt.arguments) + ")";
     return fmt::format("{}{}{}{}({})", result, stmt.object != nullptr ? stmt.object->name + "." : "",
                        actionName(stmt.action), stmt.integer != 0 ? " " + std::to_string(stmt.integer) : "",
                        list(stmt.arguments));
@@ -202,7 +203,14 @@ std::string toString(const Expr& expr) {
     case Op::Field: return operand(0) + "." + operands[0]->type.record->fields[expr->integer].name;
     case Op::Index: return operand(0) + "[" + toString(operands[1]) + "]";
     case Op::Element:
-    case Op::Item: return expr->var->name + "[" + toString(operands[0]) + "]";
+    case Op::Item: {
+      std::string text = expr->var->name;
+      for (const Expr& index : operands) text += "[" + toString(index) + "]";
+      return text;
+    }
+    case Op::Extent:
+      return expr->var->name + (operands.empty() ? "" : "[" + list(operands) + "]") +
+             (expr->integer == 0 ? ".rows" : ".cols");
     case Op::Convert: return "(" + toString(expr->type) + ")" + operand(0);
     case Op::Select: return operand(0) + " ? " + operand(1) + " : " + operand(2);
     case Op::Math: return expr->text + "(" + list(operands) + ")";

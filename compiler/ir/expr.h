@@ -18,7 +18,7 @@ enum class Op {
   Field,     ///< (struct), field number `integer`
   Index,     ///< (array, Long)
   Element,   ///< o[(Point or Edge)] of a property
-  Item,      ///< o[(Long)] of a collection
+  Item,      ///< o[(Long)] of a collection or a vector; a matrix takes two indices and a batch three
   Convert,   ///< (scalar) to `type`, as C does. Points and edges convert to and from integers unchecked.
   Select,    ///< (condition, then, else); evaluates only the side taken
   Negate,
@@ -75,6 +75,9 @@ enum class Op {
   Size,      ///< Long
   Contains,  ///< (item): Bool
   Find,      ///< (Point): Point
+  /// Long: the rows (`integer` 0) or the columns (1) of the dense object o, or of its member (Long). The
+  /// items of a vector and the members of a batch count as rows.
+  Extent,
   // Host only.
   ArgumentCount,   ///< `argc`: Int
   Argument,        ///< `argv[(Long)]`: String

@@ -20,7 +20,7 @@ struct Function {
   Block body;
 };
 
-/// A parameter of a typed `main`: a positional file (Graph, File) or an option.
+/// A parameter of a typed `main`: a positional file (Graph, File, Matrix, Vector) or an option.
 struct Parameter {
   Var* var = nullptr;
   std::string help;
@@ -30,6 +30,8 @@ struct Parameter {
   std::string fallbackText;
   /// The graph whose ids name a Point.
   Var* graph = nullptr;
+  /// Whether a Graph's file is to be read as ratings.
+  bool ratings = false;
 };
 
 struct Module {

@@ -69,9 +69,9 @@ enum class Action {
   OrderBy,  ///< (Int field number, or -1 for the item itself; Int shift)
   /// (Point, Point) in the set o: Bool
   Union,
-  /// (source): o becomes a copy of a graph's topology, a collection or a set
+  /// (source): o becomes a copy of a graph's topology, a collection, a set or a dense object
   Copy,
-  /// (other): two collections change places
+  /// (other): two collections, or two dense objects, change places
   Swap,
   // Of the graph o; host only.
   Read,   ///< (String)
@@ -94,6 +94,8 @@ enum class Action {
   Close,     ///< (File)
   Clock,     ///< Double
   Quit,      ///< (Int)
+  /// Calls the function `text` of stdlib/dense/. Bit i of `integer` says that it changes argument i.
+  Intrinsic,
   // Made by passes, for device code.
   RunStage,  ///< in a step: runs the stage numbered `integer`
   Rescan,    ///< in a step: the candidates of the stage numbered `integer` are no longer known

@@ -15,7 +15,16 @@ Type containerOf(TypeKind kind, const Type& element, Var* graph, int64_t length)
   return type;
 }
 
+TypeKind denseKindNamed(std::string_view word) {
+  for (const TypeKind kind : {TypeKind::Matrix, TypeKind::Vector, TypeKind::Batch})
+    if (word == toString(kind)) return kind;
+  return TypeKind::Void;
+}
+
 std::string toString(const Type& type) {
+  const auto of = [&](const std::string& holder) {
+    return type.element ? holder + "<" + toString(*type.element) + ">" : holder;
+  };
   const std::string graph = type.graph != nullptr ? "(" + type.graph->name + ")" : "";
   switch (type.kind) {
     case TypeKind::Void: return "void";
@@ -35,11 +44,14 @@ std::string toString(const Type& type) {
     case TypeKind::File: return "FILE*";
     case TypeKind::Struct: return "struct " + type.record->name;
     case TypeKind::Array: return toString(*type.element) + "[" + std::to_string(type.length) + "]";
-    case TypeKind::Graph: return type.element ? "Graph<" + toString(*type.element) + ">" : "Graph";
+    case TypeKind::Graph: return of("Graph");
     case TypeKind::PointProperty: return toString(*type.element) + "[Point" + graph + "]";
     case TypeKind::EdgeProperty: return toString(*type.element) + "[Edge" + graph + "]";
     case TypeKind::Collection: return "Collection[" + toString(*type.element) + "]";
     case TypeKind::Set: return "Set[Point" + graph + "]";
+    case TypeKind::Matrix: return of("Matrix");
+    case TypeKind::Vector: return of("Vector");
+    case TypeKind::Batch: return of("Batch");
   }
   return {};
 }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "compiler/source/sources.h"
@@ -37,11 +38,14 @@ enum class TypeKind {
   EdgeProperty,
   Collection,
   Set,
+  Matrix,
+  Vector,
+  Batch,  ///< of matrices, each with its own shape
 };
 
 struct Type {
   TypeKind kind = TypeKind::Void;
-  /// What an array, a property or a collection holds; a graph's weight.
+  /// What an array, a property, a collection or a dense object holds; a graph's weight.
   std::shared_ptr<const Type> element;
   /// An array's length.
   int64_t length = 0;
@@ -59,6 +63,9 @@ struct Type {
   bool isScalar() const { return kind >= TypeKind::Bool && kind <= TypeKind::Edge; }
   bool isProperty() const { return kind == TypeKind::PointProperty || kind == TypeKind::EdgeProperty; }
   bool isObject() const { return kind >= TypeKind::Graph; }
+  bool isDense() const { return kind >= TypeKind::Matrix; }
+  /// Whether a declaration may leave its `element` unsaid.
+  bool isGeneric() const { return kind == TypeKind::Graph || isDense(); }
 };
 
 /// Equality ignores `graph`.
@@ -67,6 +74,8 @@ inline bool operator!=(const Type& a, const Type& b) { return !(a == b); }
 
 /// An array, property, collection or graph of `element`.
 Type containerOf(TypeKind kind, const Type& element, Var* graph = nullptr, int64_t length = 0);
+/// Matrix, Vector or Batch; Void for any other word.
+TypeKind denseKindNamed(std::string_view word);
 /// As a user writes it.
 std::string toString(const Type& type);
 

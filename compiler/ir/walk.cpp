@@ -73,6 +73,8 @@ std::vector<Var*> objectsChangedBy(const Stmt& stmt) {
   if (stmt.kind == StmtKind::Call)
     for (const Expr& argument : stmt.arguments)
       if (argument->type.isObject()) objects.push_back(argument->var);
+  for (size_t i = 0; isAction(stmt, Action::Intrinsic) && i < stmt.arguments.size(); ++i)
+    if ((stmt.integer >> i & 1) != 0) objects.push_back(stmt.arguments[i]->var);
   if (stmt.kind != StmtKind::Action || stmt.object == nullptr) return objects;
   const Action what = stmt.action;
   if (what == Action::Swap) return {stmt.object, stmt.arguments[0]->var};

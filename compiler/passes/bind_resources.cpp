@@ -96,7 +96,7 @@ VarSet weightedGraphs(const Module& module) {
       if (isAction(stmt, Action::Write) || mentions(stmt.body, stmt.weight)) weighted.insert(stmt.object);
       if (isAction(stmt, Action::Copy) || isAction(stmt, Action::Subgraph))
         derived.emplace_back(stmt.object, stmt.arguments[0]->var);
-      if (isAction(stmt, Action::Output))
+      if (isAction(stmt, Action::Output) || isAction(stmt, Action::Intrinsic))
         for (const Expr& argument : stmt.arguments) weighted.insert(argument->var);
     });
   }

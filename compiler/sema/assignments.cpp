@@ -37,7 +37,7 @@ void storeObject(Context& context, const Expr& target, const Expr& value, Source
     return;
   if (target->type.isProperty()) return storeProperty(context, target, value, range, valueRange);
   const bool weightsUnknown =
-      context.standIn != nullptr && kind == TypeKind::Graph && value->type.kind == kind;
+      context.standIn != nullptr && target->type.isGeneric() && value->type.kind == kind;
   if (weightsUnknown || !coerce(context, target->type, value, valueRange) || value->var == target->var)
     return;
   if (kind == TypeKind::Graph) relate(context, target->var, value->var);
@@ -169,11 +169,14 @@ void store(Context& context, const Expr& target, const Expr& value, SourceRange 
 }
 
 void exchange(Context& context, const Expr& a, const Expr& b, SourceRange range) {
-  if (a->type.kind == TypeKind::Collection) {
+  const bool collections = a->type.kind == TypeKind::Collection;
+  if (a->type.isObject() && !collections &&
+      !context.requireHost("a swap of a whole '" + describe(a) + "'", range))
+    return;
+  if (collections || a->type.isDense()) {
     if (a->var != b->var) context.emit(ir::action(ir::Action::Swap, a->var, {b}, range));
     return;
   }
-  if (a->type.isObject() && !context.requireHost("a swap of a whole '" + describe(a) + "'", range)) return;
   if (a->type.isProperty()) {
     forEachElement(context, a->var, range, [&](const Expr& at) {
       exchange(context, ir::element(a->var, at, range), ir::element(b->var, at, range), range);

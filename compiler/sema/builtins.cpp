@@ -14,7 +14,7 @@ using Table = std::multimap<std::string, Builtin, std::less<>>;
 const Table& table() {
   static const Table all = [] {
     Table result;
-    for (const auto part : {arithmeticBuiltins, objectMethods, inputOutputBuiltins})
+    for (const auto part : {arithmeticBuiltins, objectMethods, inputOutputBuiltins, denseBuiltins})
       for (const Builtin& builtin : part()) result.emplace(builtin.name, builtin);
     return result;
   }();
@@ -34,10 +34,6 @@ bool refuseKnown(Context& context, const ast::Name& name, bool isMethod) {
        Diag::NotSupportedYet,
        "changing a graph",
        {"addEdge", "delEdge", "addPoint", "delPoint", "deledge", "delpoint"}},
-      {false,
-       Diag::NotSupportedYet,
-       "dense algebra",
-       {"gemm", "gemv", "dot", "norm", "transpose", "tridiagonal", "lu", "solve", "cg", "als", "ccd"}},
       {true,
        Diag::Unsupported,
        "one of Falcon's methods",
@@ -72,9 +68,10 @@ Expr unknownCallee(Context& context, const Expr& object, const ast::Name& name) 
     return context.fail(Diag::NotAValue, name.range, {"a range can only be looped over"});
   std::vector<std::string> known;
   if (!object)
-    for (const auto& function : context.outline.functions) known.emplace_back(function.first);
+    for (const auto& function : context.outline->functions) known.emplace_back(function.first);
   for (const auto& [each, builtin] : table())
-    if (builtin.owner == (object ? object->type.kind : TypeKind::Void)) known.push_back(each);
+    if (builtin.owner == (object ? object->type.kind : TypeKind::Void) && !builtin.forLibraries)
+      known.push_back(each);
   if (object)
     return context.fail(Diag::UnknownMethod, name.range,
                         {name.str(), describe(object), suggestion(name.text, known)});
@@ -98,6 +95,7 @@ bool isPureBuiltin(std::string_view name) {
 Expr callBuiltin(Context& context, const Expr& object, const ast::Expr& call, bool used) {
   const ast::Expr& callee = *call.operands[0];
   const Builtin* builtin = findBuiltin(object ? object->type.kind : TypeKind::Void, callee.name.text);
+  if (builtin != nullptr && builtin->forLibraries && !context.libraryCall) builtin = nullptr;
   if (builtin == nullptr) return unknownCallee(context, object, callee.name);
   if (!checkArgumentCount(context, call, builtin->leastArguments, builtin->mostArguments)) return nullptr;
   if (builtin->effect == Effect::Host && !context.requireHost("'" + builtin->name + "'", call.range))

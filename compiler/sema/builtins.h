@@ -42,6 +42,8 @@ struct Builtin {
   size_t mostArguments;
   Effect effect;
   Lowerer lower;
+  /// Only the Fal files of stdlib/dense/ may call it.
+  bool forLibraries = false;
 };
 
 constexpr size_t anyNumber = SIZE_MAX;
@@ -50,6 +52,7 @@ constexpr size_t anyNumber = SIZE_MAX;
 std::vector<Builtin> arithmeticBuiltins();
 std::vector<Builtin> objectMethods();
 std::vector<Builtin> inputOutputBuiltins();
+std::vector<Builtin> denseBuiltins();
 
 const Builtin* findBuiltin(ir::TypeKind owner, std::string_view name);
 /// Whether every function and method of this name is free of effects.

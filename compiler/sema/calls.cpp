@@ -61,9 +61,9 @@ class Invocation {
     context_.called.insert(&function_);
     frame_.resultType = resolve(context_, function_.head);
     if (!frame_.resultType) return nullptr;
-    if (call_ != nullptr && context_.outline.recursive.count(&function_) != 0) return callInstance();
+    if (call_ != nullptr && context_.outline->recursive.count(&function_) != 0) return callInstance();
     const bool givesValue = frame_.resultType->kind != TypeKind::Void && !frame_.resultType->isObject();
-    return givesValue && context_.outline.formulas.count(&function_) != 0 ? substitute() : inlineBody();
+    return givesValue && context_.outline->formulas.count(&function_) != 0 ? substitute() : inlineBody();
   }
 
  private:
@@ -129,8 +129,8 @@ class Invocation {
   }
 
   Expr matchObject(const Type& type, const Expr& argument, SourceRange range) {
-    const bool anyWeights = type.kind == TypeKind::Graph && (!type.element || context_.standIn != nullptr);
-    if (anyWeights && argument->type.kind == TypeKind::Graph) return argument;
+    const bool anyElement = type.isGeneric() && (!type.element || context_.standIn != nullptr);
+    if (anyElement && argument->type.kind == type.kind) return argument;
     if (!coerce(context_, type, argument, range)) return nullptr;
     if (type.kind == TypeKind::Collection)
       return type.element->graph != nullptr ? retyped(argument, type) : argument;
@@ -169,7 +169,7 @@ class Invocation {
     if ((type.isObject() || isHostOnly(type)) &&
         !context_.requireHost("a function that gives '" + toString(type) + "'", range))
       return nullptr;
-    if (type.isObject() && type.kind != TypeKind::Graph && type.kind != TypeKind::Collection)
+    if (type.isObject() && !type.isGeneric() && type.kind != TypeKind::Collection)
       return context_.fail(Diag::Unsupported, function_.head.range,
                            {"returning a property or a set; pass it as a parameter"});
     if (type.kind != TypeKind::Void) {
@@ -262,16 +262,21 @@ class Invocation {
 Expr callFunction(Context& context, const ast::Function& function, const ast::Expr& call) {
   if (function.head.name.text == "main")
     return context.fail(Diag::BadMain, call.range, {"'main' cannot be called"});
-  size_t required = function.parameters.size();
-  while (required > 0 && function.parameters[required - 1].initial != nullptr) --required;
-  if (!checkArgumentCount(context, call, required, function.parameters.size())) return nullptr;
   std::vector<Expr> arguments;
   for (size_t i = 1; i < call.operands.size(); ++i) arguments.push_back(lower(context, *call.operands[i]));
-  if (std::count(arguments.begin(), arguments.end(), nullptr) != 0) return nullptr;
-  return Invocation(context, function, &call, std::move(arguments)).run();
+  return invoke(context, function, call, std::move(arguments));
 }
 
 }  // namespace
+
+Expr invoke(Context& context, const ast::Function& function, const ast::Expr& call,
+            std::vector<Expr> arguments) {
+  size_t required = function.parameters.size();
+  while (required > 0 && function.parameters[required - 1].initial != nullptr) --required;
+  if (!checkArgumentCount(context, call, required, function.parameters.size())) return nullptr;
+  if (std::count(arguments.begin(), arguments.end(), nullptr) != 0) return nullptr;
+  return Invocation(context, function, &call, std::move(arguments)).run();
+}
 
 Expr lowerCall(Context& context, const ast::Expr& call, bool used) {
   const ast::Expr& callee = *call.operands[0];
@@ -284,9 +289,9 @@ Expr lowerCall(Context& context, const ast::Expr& call, bool used) {
   }
   if (callee.kind != ast::ExprKind::Name)
     return context.fail(Diag::Expected, callee.range, {"the name of a function"});
-  const auto found = context.outline.functions.find(callee.name.text);
-  return found != context.outline.functions.end() ? callFunction(context, *found->second, call)
-                                                  : callBuiltin(context, nullptr, call, used);
+  const auto found = context.outline->functions.find(callee.name.text);
+  return found != context.outline->functions.end() ? callFunction(context, *found->second, call)
+                                                   : callBuiltin(context, nullptr, call, used);
 }
 
 void lowerReturn(Context& context, const ast::Stmt& stmt) {
@@ -308,8 +313,7 @@ void lowerReturn(Context& context, const ast::Stmt& stmt) {
   ir::Stmt leave = ir::jump(frame.label != nullptr ? ir::StmtKind::Exit : ir::StmtKind::Return, stmt.range);
   leave.var = frame.label;
   if (frame.result != nullptr) {
-    if (type.kind == TypeKind::Graph && value->type.kind == TypeKind::Graph && !type.element)
-      frame.result->type = value->type;
+    if (type.isGeneric() && value->type.kind == type.kind && !type.element) frame.result->type = value->type;
     store(context, ir::use(frame.result, stmt.range), value, stmt.range, stmt.value->range);
   } else if (givesValue) {
     leave.value = coerce(context, type, value, stmt.value->range);
@@ -342,8 +346,8 @@ bool checkArgumentCount(Context& context, const ast::Expr& call, size_t least, s
   Diagnostic& diagnostic = context.diagnostics.report(
       Diag::ArgumentCount, call.range,
       {name.str(), bound + std::to_string(count < least ? least : most), std::to_string(count)});
-  const auto own = context.outline.functions.find(name.text);
-  if (own != context.outline.functions.end())
+  const auto own = context.outline->functions.find(name.text);
+  if (own != context.outline->functions.end())
     diagnostic.note(Diag::DeclaredHere, own->second->head.name.range, {name.str()});
   return false;
 }

@@ -86,6 +86,7 @@ Override<int> Context::descend(SourceRange range) {
 
 const Symbol* Context::lookup(std::string_view name) const {
   for (const Frame* each : {static_cast<const Frame*>(frame), &globals}) {
+    if (each == &globals && libraryCall) break;
     for (auto scope = each->scopes.rbegin(); scope != each->scopes.rend(); ++scope)
       if (const auto found = scope->find(name); found != scope->end()) return &found->second;
   }

@@ -2,6 +2,7 @@
 // that receives statements.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -66,6 +67,11 @@ struct Setting {
   Var* reduced = nullptr;
 };
 
+/// Gives the functions of a file of stdlib/dense/ with `Real` as this type; null if it reported that it
+/// cannot.
+using LibraryLoader =
+    std::function<const Outline*(const std::string& file, const Type& real, SourceRange use)>;
+
 /// Gives a variable another value until the end of the block.
 template <typename T>
 class Override {
@@ -86,7 +92,7 @@ struct LimitReached {};
 class Context {
  public:
   Context(const Sources& allSources, const Outline& programOutline, ir::Module& target, Diagnostics& sink)
-      : sources(allSources), outline(programOutline), module(target), diagnostics(sink) {}
+      : sources(allSources), outline(&programOutline), module(target), diagnostics(sink) {}
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
 
@@ -136,9 +142,14 @@ class Context {
   Expr snapshot(const std::string& name, const Expr& value);
 
   const Sources& sources;
-  const Outline& outline;
+  /// Of the program, or of the library whose function is being lowered.
+  const Outline* outline;
   ir::Module& module;
   Diagnostics& diagnostics;
+
+  LibraryLoader loadLibrary;
+  /// While a library's function is lowered: the program's call, where its failures are reported.
+  std::optional<SourceRange> libraryCall;
 
   Frame globals;
   Frame* frame = &globals;

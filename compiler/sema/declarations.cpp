@@ -78,10 +78,10 @@ Expr declareObject(Context& context, const ast::Declarator& declarator, Type typ
   if (value && type.isProperty() && !value->type.isObject())
     return ir::use(
         declareVar(context, declarator, type, coerce(context, *type.element, value, initial->range)));
-  if (value && type.kind == TypeKind::Graph && value->type.kind == TypeKind::Graph && !type.element)
-    type = value->type;
+  if (value && type.isGeneric() && value->type.kind == type.kind && !type.element) type = value->type;
   Expr object = ir::use(declareVar(context, declarator, withWeights(type)), declarator.name.range);
   if (value) store(context, object, value, declarator.range, initial->range);
+  if (!declarator.shape.empty()) reshape(context, object, declarator.shape, declarator.range);
   return object;
 }
 
@@ -98,6 +98,10 @@ Expr declareVariable(Context& context, const ast::Declarator& declarator) {
   if (!type) return nullptr;
   if (type->kind == TypeKind::Void)
     return context.fail(Diag::BadDeclaration, declarator.range, {"a variable cannot be 'void'"});
+  if (!declarator.shape.empty() && !type->isDense())
+    return context.fail(
+        Diag::BadDeclaration, declarator.range,
+        {"only a Matrix, a Vector or a Batch is declared with a shape; for a first value write '='"});
   if (declarator.type->isStatic && context.frame != &context.globals)
     return context.fail(Diag::Unsupported, declarator.range, {"static locals; use a global"});
   const bool needsHost = isHostOnly(*type) || (type->isObject() && type->kind != TypeKind::Collection);
@@ -105,7 +109,7 @@ Expr declareVariable(Context& context, const ast::Declarator& declarator) {
     return nullptr;
   if (!type->isObject()) return declareValue(context, declarator, *type);
   Expr object = declareObject(context, declarator, *type);
-  if (object && declarator.type->form == ast::TypeForm::CopyOf)
+  if (object && !type->isDense() && declarator.type->form == ast::TypeForm::CopyOf)
     copyProperties(context, object->var, declarator.type->name);
   return object;
 }
@@ -128,8 +132,10 @@ void lowerDeclaration(Context& context, const ast::Declaration& declaration) {
       continue;
     }
     const std::optional<Type> type = resolve(context, declarator);
-    if (declarator.initial != nullptr)
-      context.fail(Diag::BadDeclaration, declarator.initial->range, {"a typedef cannot have a value"});
+    if (declarator.initial != nullptr || !declarator.shape.empty())
+      context.fail(Diag::BadDeclaration,
+                   (declarator.initial != nullptr ? declarator.initial : declarator.shape[0])->range,
+                   {"a typedef cannot have a value"});
     for (ir::StructType& record : context.module.structs)
       if (type && type->record == &record && record.name == "unnamed") record.name = declarator.name.str();
     context.bind(declarator.name, {nullptr, type, false, {}});

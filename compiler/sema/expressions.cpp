@@ -129,7 +129,7 @@ Expr lowerUnchecked(Context& context, const ast::Expr& expr, bool used) {
           Diag::NotAValue, expr.range,
           {"a list in braces can only start a variable, or be an item for a collection of structs"});
     case ExprKind::Member: return lowerMember(context, expr);
-    case ExprKind::Index: return lowerIndex(context, expr);
+    case ExprKind::Index: return wholeElement(context, lowerIndex(context, expr), expr.range);
     case ExprKind::Call: return lowerCall(context, expr, used);
     case ExprKind::Cast: return lowerCast(context, expr);
     case ExprKind::Sizeof: return lowerSizeof(context, expr);
@@ -211,7 +211,7 @@ Expr lowerName(Context& context, const ast::Name& name) {
     return symbol->type
                ? context.fail(Diag::NotAValue, name.range, {"'" + name.str() + "' is a type, not a value"})
                : nullptr;
-  if (context.outline.functions.count(name.text) != 0)
+  if (context.outline->functions.count(name.text) != 0)
     return context.fail(Diag::NotAValue, name.range,
                         {"'" + name.str() + "' is a function, and can only be called"});
   std::vector<std::string> known = context.visibleNames(false);

@@ -43,7 +43,7 @@ Var* ownProperty(Context& context, const Var* graph, TypeKind object, std::strin
 
 /// A function that nobody calls might be given a graph with any property that the program adds.
 Var* supposedProperty(Context& context, TypeKind object, std::string_view name) {
-  const auto [first, last] = context.outline.additions.equal_range(name);
+  const auto [first, last] = context.outline->additions.equal_range(name);
   for (auto each = first; each != last; ++each) {
     const std::vector<const ast::Expr*>& call = each->second->operands;
     const TypeKind kind = *additionKind(call[0]->name.text);
@@ -120,7 +120,7 @@ Var* addProperty(Context& context, Var* graph, TypeKind kind, const ast::Expr& n
 }
 
 Var* findAttached(Context& context, const Expr& object, std::string_view name) {
-  if (context.outline.additions.count(name) == 0) return nullptr;
+  if (context.outline->additions.count(name) == 0) return nullptr;
   const TypeKind kind = object->type.kind;
   Var* known = kind == TypeKind::Graph ? object->var : object->type.graph;
   std::vector<Var*> found;

@@ -125,7 +125,7 @@ Expr lowerPrint(Context& context, const Call& call) {
 }
 
 Expr emitFailure(Context& context, const Call& call, size_t at) {
-  ir::Stmt fail = ir::action(Action::Fail, nullptr, {}, call.range());
+  ir::Stmt fail = ir::action(Action::Fail, nullptr, {}, context.libraryCall.value_or(call.range()));
   if (at == call.count()) {
     fail.text = "assertion failed: " + literalFormat(std::string(context.sources.text(call[0].range)));
   } else if (!addMessage(context, call, at, fail)) {
@@ -259,6 +259,8 @@ Expr lowerOutput(Context& context, const Call& call) {
                                                    : type.graph;
   }
   if (std::count(things.begin(), things.end(), nullptr) != 0) return nullptr;
+  if (things.size() == 1 && things[0]->type.isDense() && things[0]->type.kind != TypeKind::Batch)
+    return emitIntrinsic(context, "output", things, 0, call.range());
   if (!isOutputForm(things)) return context.fail(Diag::BadOutput, call.range());
   if (graph == nullptr && namesPoints) graph = soleGraph(context, true);
   if (graph == nullptr && namesPoints)

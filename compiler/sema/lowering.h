@@ -24,7 +24,7 @@ std::optional<Type> resolveArgument(Context& context, const ast::Expr& expr);
 /// A property, a collection or an array of `element`, if it can hold one.
 std::optional<Type> holderOf(Context& context, TypeKind kind, const Type& element, Var* graph,
                              SourceRange range, int64_t length = 0);
-/// A graph whose weights are unsaid has `int` ones.
+/// A graph whose weights are unsaid has `int` ones, and a dense object holds `double`.
 Type withWeights(const Type& type);
 int64_t sizeOf(const Type& type);
 /// Reports `what` if a kernel could not hold a value of this type.
@@ -95,11 +95,28 @@ bool listedThings(Context& context, const Expr& object, const ast::Expr& member,
                   std::optional<Things>& things);
 Expr memberOf(Context& context, const Expr& object, const ast::Expr& member);
 Expr lowerMember(Context& context, const ast::Expr& member);
+/// It may give a row of a matrix or a member of a batch, which is no value.
 Expr lowerIndex(Context& context, const ast::Expr& index);
 /// A point or an edge of `graph`.
 Type elementType(TypeKind kind, Var* graph);
 Expr itemOf(const Expr& collection, Expr index, SourceRange range);
 Expr sizeOfCollection(const Expr& collection, SourceRange range);
+
+// dense.cpp: matrices, vectors and batches
+
+/// Whether it is a dense object, or one with fewer indices than an element takes.
+bool awaitsIndex(const Expr& expr);
+Expr indexDense(Context& context, const Expr& base, const ast::Expr& index);
+/// Reports a row or a member where an element is due.
+Expr wholeElement(Context& context, const Expr& value, SourceRange range);
+/// `rows`, `cols` or `size`.
+Expr denseMember(Context& context, const Expr& object, const ast::Expr& member);
+/// Gives a dense object this shape, and zeros.
+Expr reshape(Context& context, const Expr& object, const std::vector<const ast::Expr*>& shape,
+             SourceRange range);
+/// Emits a call of a function of stdlib/dense/. Bit i of `changed` says that it changes argument i.
+Expr emitIntrinsic(Context& context, const std::string& function, std::vector<Expr> arguments,
+                   int64_t changed, SourceRange range);
 
 // assignments.cpp
 
@@ -138,6 +155,9 @@ void forEachElement(Context& context, const Var* property, SourceRange range,
 // calls.cpp
 
 Expr lowerCall(Context& context, const ast::Expr& call, bool used);
+/// Calls a function with arguments that are lowered already.
+Expr invoke(Context& context, const ast::Function& function, const ast::Expr& call,
+            std::vector<Expr> arguments);
 void lowerReturn(Context& context, const ast::Stmt& stmt);
 /// Lowers the statements of the current frame's function.
 void lowerBody(Context& context);

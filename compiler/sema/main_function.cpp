@@ -28,7 +28,7 @@ bool readsGlobals(const Expr& expr) {
 
 void addDefault(Context& context, ir::Parameter& parameter, const ast::Expr& initial) {
   const Type& type = parameter.var->type;
-  if (type.kind == TypeKind::Graph || type.kind == TypeKind::File) {
+  if (type.isObject() || type.kind == TypeKind::File) {
     context.fail(Diag::BadMain, initial.range, {"a file that 'main' takes cannot have a default"});
     return;
   }
@@ -46,7 +46,8 @@ Expr addParameter(Context& context, const ast::Declarator& declarator, Var* last
     return context.fail(Diag::BadMain, declarator.range, {"a parameter of 'main' needs a name"});
   const TypeKind kind = type->kind;
   if (!type->isArithmetic() && kind != TypeKind::Point && kind != TypeKind::String &&
-      kind != TypeKind::File && kind != TypeKind::Graph)
+      kind != TypeKind::File && kind != TypeKind::Graph && kind != TypeKind::Matrix &&
+      kind != TypeKind::Vector)
     return context.fail(Diag::BadMain, declarator.range,
                         {"'main' cannot take '" + toString(*type) + "' from the command line"});
   if (kind == TypeKind::Point && type->graph == nullptr) type->graph = lastGraph;
@@ -57,6 +58,7 @@ Expr addParameter(Context& context, const ast::Declarator& declarator, Var* last
   ir::Parameter parameter;
   parameter.var = context.newVar(declarator.name.str(), withWeights(*type), declarator.name.range);
   parameter.graph = type->graph;
+  parameter.ratings = kind == TypeKind::Graph && declarator.type->name.text == "Ratings";
   parameter.help = syntax::docAfter(context.sources, declarator.range);
   if (parameter.help.empty()) parameter.help = syntax::docBefore(context.sources, declarator.range);
   if (declarator.initial != nullptr) addDefault(context, parameter, *declarator.initial);

@@ -99,9 +99,9 @@ Expr unknownMember(Context& context, const Expr& object, const ast::Name& name) 
     return context.fail(Diag::UnknownMember, name.range,
                         {name.str(), describe(object), suggestion(name.text, known)});
 
-  const bool added = context.outline.additions.count(name.text) != 0;
+  const bool added = context.outline->additions.count(name.text) != 0;
   if (added && kind != TypeKind::Graph && graphOf(context, object, name.range) == nullptr) return nullptr;
-  for (const auto& addition : context.outline.additions) known.emplace_back(addition.first);
+  for (const auto& addition : context.outline->additions) known.emplace_back(addition.first);
   const Symbol* variable = context.lookup(name.text);
   std::string hint = suggestion(name.text, known);
   if (variable != nullptr && variable->value && variable->value->type.isProperty())
@@ -176,6 +176,7 @@ Expr characterOf(Context& context, const Expr& text, const Expr& index, SourceRa
 
 Expr indexValue(Context& context, const Expr& base, const ast::Expr& expr) {
   const TypeKind kind = base->type.kind;
+  if (awaitsIndex(base)) return indexDense(context, base, expr);
   if (base->type.isProperty()) {
     const TypeKind key = kind == TypeKind::PointProperty ? TypeKind::Point : TypeKind::Edge;
     return elementOf(context, base->var, lowerWhole(context, key, *expr.operands[1]), expr.range);
@@ -183,7 +184,8 @@ Expr indexValue(Context& context, const Expr& base, const ast::Expr& expr) {
   const bool isArgv = base->op == Op::Argument && kind == TypeKind::Void;
   const bool indexable =
       isArgv || kind == TypeKind::Array || kind == TypeKind::Collection || kind == TypeKind::String;
-  if (!require(context, base, indexable, "an array, a property or a collection", expr.operands[0]->range))
+  if (!require(context, base, indexable, "an array, a property, a collection or a matrix",
+               expr.operands[0]->range))
     return nullptr;
   const Expr index = lowerWhole(context, TypeKind::Long, *expr.operands[1]);
   if (!index) return nullptr;
@@ -221,6 +223,7 @@ bool listedThings(Context& context, const Expr& object, const ast::Expr& member,
 Expr memberOf(Context& context, const Expr& object, const ast::Expr& member) {
   const ast::Name& name = member.name;
   const Type& type = object->type;
+  if (awaitsIndex(object)) return denseMember(context, object, member);
   if (type.kind == TypeKind::Struct) {
     for (size_t i = 0; i < type.record->fields.size(); ++i)
       if (type.record->fields[i].name == name.text) return fieldOf(object, i, member.range);
@@ -247,7 +250,8 @@ namespace {
 template <typename OfList, typename OfValue>
 Expr withBase(Context& context, const ast::Expr& base, OfList ofList, OfValue ofValue) {
   const bool isMember = base.kind == ast::ExprKind::Member;
-  Expr value = lower(context, isMember ? *base.operands[0] : base);
+  Expr value = base.kind == ast::ExprKind::Index ? lowerIndex(context, base)
+                                                 : lower(context, isMember ? *base.operands[0] : base);
   if (value && isMember) {
     std::optional<Things> things;
     if (listedThings(context, value, base, things)) return things ? ofList(*things) : nullptr;
@@ -265,7 +269,10 @@ Expr lowerMember(Context& context, const ast::Expr& member) {
     return withBase(
         context, *member.operands[0], [&](const Things& things) { return countOf(things, member.range); },
         ofValue);
-  const Expr object = lower(context, *member.operands[0]);
+  const bool ofShape = member.operands[0]->kind == ast::ExprKind::Index &&
+                       (member.name.text == "rows" || member.name.text == "cols");
+  const Expr object =
+      ofShape ? lowerIndex(context, *member.operands[0]) : lower(context, *member.operands[0]);
   return object ? ofValue(object) : nullptr;
 }
 

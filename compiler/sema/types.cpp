@@ -63,17 +63,21 @@ MaybeType namedType(Context& context, const std::string& name, SourceRange range
       {"int8_t", TypeKind::Char},   {"uint8_t", TypeKind::UChar}, {"int32_t", TypeKind::Int},
       {"uint32_t", TypeKind::UInt}, {"int64_t", TypeKind::Long},  {"uint64_t", TypeKind::ULong}};
   if (const auto found = predeclared.find(name); found != predeclared.end()) return Type(found->second);
+  if (const TypeKind dense = ir::denseKindNamed(name); dense != TypeKind::Void) return Type(dense);
+  if (name == "Ratings") return ir::containerOf(TypeKind::Graph, TypeKind::Float);
   std::vector<std::string> known = context.visibleNames(true);
-  known.insert(known.end(), {"bool", "char", "int", "long", "unsigned", "float", "double", "void", "Graph",
-                             "Point", "Edge", "Set", "Collection", "Id"});
+  known.insert(known.end(),
+               {"bool", "char", "int", "long", "unsigned", "float", "double", "void", "Graph", "Point",
+                "Edge", "Set", "Collection", "Id", "Matrix", "Vector", "Batch", "Ratings"});
   return refuse(context, Diag::UnknownType, range, {name, suggestion(name, known)});
 }
 
 bool addField(Context& context, ir::StructType& record, const ast::Declarator& field) {
   MaybeType type = resolve(context, field);
   if (!type || !checkElement(context, "a struct", *type, false, field.range)) return false;
-  if (field.initial != nullptr)
-    context.fail(Diag::BadDeclaration, field.initial->range, {"a field cannot have an initial value"});
+  if (field.initial != nullptr || !field.shape.empty())
+    context.fail(Diag::BadDeclaration, (field.initial != nullptr ? field.initial : field.shape[0])->range,
+                 {"a field cannot have an initial value"});
   const auto sameName = [&](const ir::StructType::Field& other) { return other.name == field.name.text; };
   if (std::any_of(record.fields.begin(), record.fields.end(), sameName))
     context.fail(Diag::Redefinition, field.name.range, {field.name.str()});
@@ -163,6 +167,8 @@ MaybeType resolveBase(Context& context, const ast::Type& type) {
     case ast::TypeForm::Named: return namedType(context, type.name.str(), type.range);
     case ast::TypeForm::Struct: return structType(context, type);
     case ast::TypeForm::CopyOf: {
+      const Symbol* model = context.lookup(type.name.text);
+      if (model != nullptr && model->value && model->value->type.isDense()) return model->value->type;
       const Var* graph = namedGraph(context, type.name);
       return graph != nullptr ? MaybeType(graph->type) : std::nullopt;
     }
@@ -171,6 +177,13 @@ MaybeType resolveBase(Context& context, const ast::Type& type) {
   if (type.weight == nullptr) return Type(type.kind);
   const MaybeType weight = resolve(context, {type.weight, {}, {}, 0, {}, nullptr, type.weight->range});
   if (!weight) return std::nullopt;
+  if (type.kind != TypeKind::Graph) {
+    const bool whole = weight->kind == TypeKind::Int || weight->kind == TypeKind::Long;
+    if (weight->isFloating() || (whole && type.kind == TypeKind::Vector))
+      return ir::containerOf(type.kind, *weight);
+    return refuse(context, Diag::BadElementType, type.weight->range,
+                  {"a " + toString(type.kind), toString(*weight)});
+  }
   if (weight->isArithmetic() && weight->kind >= TypeKind::Int)
     return ir::containerOf(TypeKind::Graph, *weight);
   return refuse(context, Diag::BadElementType, type.weight->range, {"an edge's weight", toString(*weight)});
@@ -199,8 +212,8 @@ MaybeType resolveVariable(Context& context, const ast::Declarator& declarator) {
   MaybeType type = resolve(context, declarator);
   if (!type || type->kind != TypeKind::Array || type->element->kind != TypeKind::Char) return type;
   const bool listed = declarator.initial != nullptr && declarator.initial->kind == ast::ExprKind::Braces;
-  const bool holdsNumbers =
-      listed || context.setting.parallelLoop || context.outline.storedArrays.count(declarator.name.text) != 0;
+  const bool holdsNumbers = listed || context.setting.parallelLoop ||
+                            context.outline->storedArrays.count(declarator.name.text) != 0;
   return holdsNumbers ? type : Type(TypeKind::String);
 }
 
@@ -235,8 +248,8 @@ bool fitsDevices(Context& context, const std::string& what, const Type& type, So
 }
 
 Type withWeights(const Type& type) {
-  return type.kind == TypeKind::Graph && !type.element ? ir::containerOf(TypeKind::Graph, TypeKind::Int)
-                                                       : type;
+  if (!type.isGeneric() || type.element) return type;
+  return ir::containerOf(type.kind, type.isDense() ? TypeKind::Double : TypeKind::Int);
 }
 
 int64_t sizeOf(const Type& type) {

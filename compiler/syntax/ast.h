@@ -24,7 +24,7 @@ struct Name {
 };
 
 enum class TypeForm {
-  Builtin,  ///< `kind`; a graph may have a `weight`
+  Builtin,  ///< `kind`; a graph may have a `weight`, and a dense type has its element there
   Named,    ///< `name`
   Struct,   ///< `struct name`, with `fields` if `defines`
   CopyOf,   ///< `name.getType()`
@@ -53,6 +53,8 @@ struct Declarator {
   std::vector<const Expr*> dimensions;
   const Expr* initial = nullptr;
   SourceRange range;
+  /// The `(rows, cols)` of a matrix, or its like.
+  std::vector<const Expr*> shape = {};
 };
 
 struct Declaration {

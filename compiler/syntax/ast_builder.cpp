@@ -129,6 +129,10 @@ class Builder {
         result.kind = TypeKind::Graph;
         if (base->type() != nullptr) result.weight = type(base->type());
         break;
+      case P::Dense:
+        result.kind = ir::denseKindNamed(name(base->Dense()).text);
+        result.weight = type(base->type());
+        break;
       case P::Point: result.kind = TypeKind::Point; break;
       case P::Edge: result.kind = TypeKind::Edge; break;
       case P::Set: result.kind = TypeKind::Set; break;
@@ -155,6 +159,15 @@ class Builder {
     return result;
   }
 
+  /// `rest` is what follows the declarator.
+  template <typename Tree>
+  ast::Declarator variable(const ast::Type* base, P::DeclaratorContext* tree, Tree* rest) {
+    ast::Declarator result = declarator(base, tree, expr(rest->initializer()));
+    if (rest->shape() == nullptr) return result;
+    for (P::AssignmentContext* extent : rest->shape()->assignment()) result.shape.push_back(expr(extent));
+    return result;
+  }
+
   /// Of a declaration, or of an item that is one.
   template <typename Tree>
   const ast::Declaration* declaration(Tree* tree) {
@@ -163,9 +176,9 @@ class Builder {
     result.type = type(tree->type());
     P::VariablesContext* variables = tree->variables();
     if (variables == nullptr) return &result;
-    result.declarators.push_back(declarator(result.type, tree->declarator(), expr(variables->initializer())));
+    result.declarators.push_back(variable(result.type, tree->declarator(), variables));
     for (P::VariableContext* each : variables->variable()) {
-      ast::Declarator next = declarator(result.type, each->declarator(), expr(each->initializer()));
+      ast::Declarator next = variable(result.type, each->declarator(), each);
       if (next.graph.empty()) next.graph = result.declarators.back().graph;
       result.declarators.push_back(std::move(next));
     }

@@ -63,9 +63,6 @@ class Classifier {
   }
 
   void refuseForeign(size_t i) {
-    const bool dense =
-        among(text(i), {"Matrix", "Vector", "Batch"}) && text(i + 1) == "<" && text(i + 3) == ">";
-    if (dense) refuse(Diag::NotSupportedYet, i, "dense algebra ('" + std::string(text(i)) + "')");
     switch (type(i)) {
       case FalLexer::Foreign: return refuse(Diag::Unsupported, i, "'" + std::string(text(i)) + "'");
       case FalLexer::OpenComment: return refuse(Diag::UnterminatedComment, i);
@@ -110,15 +107,23 @@ class Classifier {
   bool isTypeName(size_t i) const {
     if (text(i - 2) == "foreach") return false;
     if (among(text(i - 1), {"typedef", "static", "inline"})) return true;
-    if (text(i - 2) == "Graph" && text(i - 1) == "<") return true;
+    if ((text(i - 2) == "Graph" || type(i - 2) == FalParser::Dense) && text(i - 1) == "<") return true;
     if (text(i) == "FILE" && text(i + 1) == "*") return true;
     if (text(i + 1) == "." && text(i + 2) == "getType") return true;
     const bool startsDeclaration = among(text(i - 1), {"", ";", "{", "}", "(", ",", "const"});
     return (startsDeclaration && (type(i + 1) == FalLexer::Name || text(i + 1) == "const")) || isCast(i);
   }
 
+  /// These words are not reserved, so `Vector < n` compares.
+  bool isDenseType(size_t i) const {
+    if (!among(text(i), {"Matrix", "Vector", "Batch"}) || text(i + 1) != "<") return false;
+    return type(i + 2) == FalLexer::TypeWord || (type(i + 2) == FalLexer::Name && text(i + 3) == ">");
+  }
+
   void classifyName(size_t i) {
-    if (text(i) == "subgraph" && text(i + 1) == "(" && text(i + 3) == "In") {
+    if (isDenseType(i)) {
+      tokens_[i].type = FalParser::Dense;
+    } else if (text(i) == "subgraph" && text(i + 1) == "(" && text(i + 3) == "In") {
       tokens_[i].type = FalParser::Subgraph;
     } else if (isTypeName(i)) {
       tokens_[i].type = FalParser::TypeName;

@@ -1,0 +1,112 @@
+// A program's matrices, vectors and batches, and the intrinsics on them. stdlib/dense/ implements this, and
+// only programs that use it include it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runtime/program/containers.h"
+
+// This builds on the host's prelude.
+#include "runtime/kernels/dense_index.h"
+
+namespace fal::rt {
+
+/// A fal_dense and its values. Every rank has all of it.
+class Dense : public Store {
+ public:
+  void fit(int64_t /*items*/) override {}
+  size_t headBytes() const override { return sizeof(fal_dense); }
+
+  Context& context() const { return context_; }
+  ScalarType type() const { return type_; }
+  /// The shape, without fetching the values from a device.
+  const fal_dense* head() const { return &head_; }
+  long rows() const { return head_.rows; }
+  long columns() const { return head_.columns; }
+  fal_dense* host() { return static_cast<fal_dense*>(onHost().data()); }
+  char* values() { return FAL_VALUES(char, host()); }
+
+  void reset() { reshape(0, columnsWhenEmpty_); }
+  /// Zeros of this shape. Throws Error if there is no room.
+  void reshape(long rows, long columns);
+  void copy(Dense& other);
+  void swap(Dense& other) noexcept;
+  /// Becomes the file that the command line gives for a parameter of `main`.
+  void readArgument(int parameter);
+  void read(const std::string& path);
+  bool isVector() const { return columnsWhenEmpty_ == 1; }
+  /// Of a batch.
+  const std::vector<fal_member>& members() const { return members_; }
+  /// Zeros of these shapes; it fills in their starts.
+  void reshape(std::vector<fal_member> members);
+
+ protected:
+  Dense(Context& context, ScalarType type, long columnsWhenEmpty);
+
+ private:
+  void allocate(long rows, long columns, long values);
+
+  Context& context_;
+  ScalarType type_;
+  long columnsWhenEmpty_;
+  fal_dense head_{};
+  std::vector<fal_member> members_;
+};
+
+struct Matrix final : Dense {
+  Matrix(Context& context, ScalarType type) : Dense(context, type, 0) {}
+};
+
+struct Vector final : Dense {
+  Vector(Context& context, ScalarType type) : Dense(context, type, 1) {}
+};
+
+struct Batch final : Dense {
+  Batch(Context& context, ScalarType type) : Dense(context, type, 0) {}
+};
+
+/// docs/dense.md says what each does. Each fails at `site`, and all ranks call it together.
+namespace dense {
+
+/// The rows, or the columns, of a batch's members: one number for all, or one for each.
+struct Extents {
+  Extents(long number) : all(number) {}         // NOLINT(google-explicit-constructor): either will do
+  Extents(Vector& numbers) : each(&numbers) {}  // NOLINT(google-explicit-constructor)
+
+  long all = 0;
+  Vector* each = nullptr;
+};
+
+void resize(const Site& site, Vector& vector, long size);
+void resize(const Site& site, Matrix& matrix, long rows, long columns);
+void resize(const Site& site, Batch& batch, long size, Extents rows, Extents columns);
+void read(const Site& site, Dense& dense, const std::string& path);
+void write(const Site& site, Dense& dense, const std::string& path);
+void output(const Site& site, Dense& dense);
+
+void gemm(const Site& site, Matrix& a, Matrix& b, Matrix& c, double alpha, double beta, bool transposeA,
+          bool transposeB);
+void gemv(const Site& site, Matrix& a, Vector& x, Vector& y, double alpha, double beta, bool transposeA);
+void transpose(const Site& site, Matrix& a, Matrix& result);
+
+void gemm(const Site& site, Batch& a, Batch& b, Batch& c, double alpha, double beta, bool transposeA,
+          bool transposeB);
+void tridiagonal(const Site& site, Batch& bands, Batch& x);
+
+void lu(const Site& site, Matrix& a, Vector& pivots);
+void solve(const Site& site, Matrix& factors, Vector& pivots, Dense& x);
+void solve(const Site& site, Matrix& a, Dense& x);
+
+// For factorise.fal. The first four vectors are the lists of dense_ratings.cl, for this rank's points alone,
+// and where each rank's users and then each rank's items begin. Side 0 is the users.
+void listRatings(const Site& site, Vector& starts, Vector& others, Vector& values, Vector& shares,
+                 Graph& ratings, Vector& bias);
+void fitRows(const Site& site, Vector& starts, Vector& others, Vector& values, Vector& shares,
+             Matrix& factors, int side, bool implicit, double confidence, double fixed, double each,
+             int steps);
+void fitColumn(const Site& site, Vector& starts, Vector& others, Vector& values, Vector& shares,
+               Matrix& factors, Matrix& state, int column, double fixed, double each, int sweeps);
+
+}  // namespace dense
+}  // namespace fal::rt

@@ -1,0 +1,242 @@
+// LU with partial pivoting, and solving with it.
+
+#define PANEL_VALUES(panel) ((__global real*)((panel) + 1))
+
+// In the columns `first` up to `last`, swaps row i with row `pivots[i]`, for each of `count` rows in turn.
+INLINE void swap_rows_of(view x, long first, long last, __global const int* pivots, long count) {
+  AS_WRITTEN for (long i = 0; i < count; ++i) {
+    __global real* restrict upper = x.at + i * x.row;
+    __global real* restrict lower = x.at + pivots[i] * x.row;
+    if (pivots[i] == i) continue;
+    EACH_OF_GROUP (j, first, last) {
+      const real held = upper[j];
+      upper[j] = lower[j];
+      lower[j] = held;
+    }
+  }
+}
+
+// In these three a task is `columns` columns. The pivots begin at int number `start` of their buffer.
+KERNEL swap_rows(__global uint* tickets, VIEW_PARAMETER(x), long n, int columns, __global const int* pivots,
+                 long start, long count) {
+  EACH_TASK (task, ceiling(n, columns))
+    swap_rows_of(VIEW(x), task * columns, min((task + 1) * columns, n), pivots + start, count);
+}
+
+// Solves T X = B in place, where T is the unit lower or the upper triangle of `size` by `size`.
+KERNEL substitute(__global uint* tickets, VIEW_PARAMETER(x), long n, int columns, VIEW_PARAMETER(t), int size,
+                  int upper) {
+  const view t = VIEW(t), x = VIEW(x);
+  EACH_TASK (task, ceiling(n, columns)) {
+    const long first = task * columns, last = min(first + columns, n);
+    for (int step = 0; step < size; ++step) {
+      const int i = upper ? size - 1 - step : step;
+      __global real* restrict row = x.at + i * x.row;
+      for (int l = upper ? i + 1 : 0; l < (upper ? size : i); ++l) {
+        const real factor = AT(t, i, l);
+        EACH_OF_GROUP (j, first, last) row[j] -= factor * x.at[l * x.row + j];
+      }
+      const real pivot = AT(t, i, i);
+      if (upper)
+        EACH_OF_GROUP (j, first, last) row[j] /= pivot;
+    }
+  }
+}
+
+// Marks each pivot that is no more than the rounding error of the sum that made it, whatever the scale of its
+// row and column. A task is a few pivots, one for each lane or work-item.
+KERNEL judge_pivots(__global uint* tickets, VIEW_PARAMETER(x), long n, int columns, real tolerance,
+                    __global real* sums) {
+  const view x = VIEW(x);
+  EACH_TASK (task, ceiling(n, columns)) {
+    const long first = task * columns, last = min(first + columns, n);
+    EACH_OF_GROUP (j, first, last) sums[j] = 0;
+    for (long top = 0; top < last; top += CACHE_LINE) {
+      EACH_OF_GROUP (j, first, last) {
+        real sum = 0;
+        AS_WRITTEN for (long l = top; l < min(top + CACHE_LINE, j); ++l) sum +=
+            fabs(AT(x, j, l) * AT(x, l, j));
+        sums[j] += sum;
+      }
+    }
+    EACH_OF_GROUP (j, first, last) {
+      const real pivot = fabs(AT(x, j, j));
+      sums[j] = !isfinite(pivot) ? DENSE_NOT_FINITE : pivot > tolerance * sums[j] ? DENSE_SOUND : DENSE_NOISE;
+    }
+  }
+}
+
+#if FAL_SCHEDULE_GPU
+
+// One work-group factors the columns `first` up to `last` of a panel, and swaps its whole rows.
+KERNEL factor_strip(__global uint* tickets, __global dense_panel* panel, long rows, int width, int first,
+                    int last) {
+  __local real sizes[GROUP];
+  __local int places[GROUP];
+  const view x = view_of(PANEL_VALUES(panel), width, 1);
+  const int me = get_local_id(0);
+  if (me == 0 && first == 0) panel->first_zero = -1;
+  int j = first;
+  do {
+    real largest = -1;
+    int at = j;
+    EACH_OF_GROUP (i, j, rows) {
+      const real size = fabs(AT(x, i, j));
+      if (size > largest) largest = size, at = i;
+    }
+    sizes[me] = largest;
+    places[me] = at;
+    TOGETHER();
+    // The first of the largest wins. Sixteen work-items each judge their share, and then all judge those.
+    for (int other = me + 16; me < 16 && other < GROUP; other += 16)
+      if (sizes[other] > largest || (sizes[other] == largest && places[other] < at))
+        largest = sizes[other], at = places[other];
+    if (me < 16) sizes[me] = largest, places[me] = at;
+    TOGETHER();
+    for (int other = 0; other < 16 && other < GROUP; ++other)
+      if (sizes[other] > largest || (sizes[other] == largest && places[other] < at))
+        largest = sizes[other], at = places[other];
+    if (me == 0) {
+      panel->pivots[j] = at;
+      if (largest == 0 && panel->first_zero < 0) panel->first_zero = j;
+    }
+    EACH_OF_GROUP (l, 0, width) {
+      const real held = AT(x, j, l);
+      AT(x, j, l) = AT(x, at, l);
+      AT(x, at, l) = held;
+    }
+    TOGETHER();
+    const real pivot = AT(x, j, j);
+    EACH_OF_GROUP (i, j + 1, pivot != 0 ? rows : 0) {
+      const real factor = AT(x, i, j) /= pivot;
+      for (int l = j + 1; l < last; ++l) AT(x, i, l) -= factor * AT(x, j, l);
+    }
+    TOGETHER();
+  } while (++j < last);
+}
+
+#else
+
+// With the unit lower triangle of `size` at the top of L, turns the top `size` rows of X into rows of U, and
+// takes their product with the rest of L from the rest of X. `room` holds `size` by `n`, packed.
+APART void eliminate(view l, int size, long rows, view x, int n, __global real* room) {
+  const panels u = pack(x, size, n, room);
+  AS_WRITTEN for (int j = 0; j < n; j += TILE_COLUMNS) {
+    const panels panel = view_of(u.at + j * u.column, u.row, u.column);
+    AS_WRITTEN for (int top = 0; top < size; top += TILE_ROWS) {
+      const int end = min(top + TILE_ROWS, size);
+      if (top > 0)
+        multiply_block(end - top, TILE_COLUMNS, top, corner(l, top, 0), panel, panel.at + top * TILE_COLUMNS,
+                       TILE_COLUMNS, -1, 1);
+      AS_WRITTEN for (int i = top + 1; i < end; ++i) {
+        __global real* row = panel.at + i * TILE_COLUMNS;
+        UNROLLED for (int v = 0; v < TILE_COLUMNS; v += LANES) {
+          lanes value = LOAD(row + v);
+          AS_WRITTEN for (int k = top; k < i; ++k) value -=
+              AT(l, i, k) * LOAD(panel.at + k * TILE_COLUMNS + v);
+          STORE(row + v, value);
+        }
+      }
+    }
+  }
+  AS_WRITTEN for (int i = 0; i < size; ++i) {
+    __global real* row = x.at + i * x.row;
+    int j = 0;
+    AS_WRITTEN for (; j + LANES <= n; j += LANES)
+        STORE(row + j, LOAD(u.at + (j - j % TILE_COLUMNS) * size + i * TILE_COLUMNS + j % TILE_COLUMNS));
+    AS_WRITTEN for (; j < n; ++j) row[j] =
+        u.at[(j - j % TILE_COLUMNS) * size + i * TILE_COLUMNS + j % TILE_COLUMNS];
+  }
+  multiply_block(rows - size, n, size, corner(l, size, 0), u, x.at + size * x.row, x.row, -1, 1);
+}
+
+APART void copy_rows(view source, view target, long rows, int n) {
+  AS_WRITTEN for (long i = 0; i < rows; ++i) {
+    __global const real* from_row = source.at + i * source.row;
+    __global real* to_row = target.at + i * target.row;
+    PREFETCH(from_row + 8 * source.row);
+    PREFETCH(to_row + 8 * target.row);
+    int j = 0;
+    AS_WRITTEN for (; j + LANES <= n; j += LANES) STORE(to_row + j, LOAD(from_row + j));
+    AS_WRITTEN for (; j < n; ++j) to_row[j] = from_row[j];
+  }
+}
+
+// Factors a strip whose rows are each one vector. Gives its first column without a pivot, or -1.
+APART int factor_rows(__global real8* strip, long rows, int n, __global int* pivots) {
+  __global real* const values = (__global real*)strip;
+  const real8 number = (real8)(0, 1, 2, 3, 4, 5, 6, 7);
+  int first_zero = -1;
+  long at = 0;
+  AS_WRITTEN for (long i = 1; i < rows; ++i) if (fabs(strip[i].s0) > fabs(strip[at].s0)) at = i;
+  AS_WRITTEN for (int j = 0; j < n; ++j) {
+    pivots[j] = at;
+    const real8 top = strip[at];
+    strip[at] = strip[j];
+    strip[j] = top;
+    real pivot = values[j * DENSE_STRIP + j];
+    if (pivot == 0 && first_zero < 0) first_zero = j;
+    if (pivot == 0) pivot = 1;
+    // The same pass finds the next column's pivot.
+    const int next = min(j + 1, DENSE_STRIP - 1);
+    const real beside = values[j * DENSE_STRIP + next];
+    const real8 rest = number > (real)j ? top : (real8)0;
+    real largest = -1;
+    at = j + 1;
+    AS_WRITTEN for (long i = j + 1; i < rows; ++i) {
+      const real factor = values[i * DENSE_STRIP + j] / pivot;
+      const real size = fabs(values[i * DENSE_STRIP + next] - factor * beside);
+      strip[i] = number == (real)j ? (real8)factor : strip[i] - factor * rest;
+      if (size > largest) largest = size, at = i;
+    }
+  }
+  return first_zero;
+}
+
+// Recursive LU (Toledo, 1997) without the recursion: a strip that completes a block of 2^i strips lets that
+// block update the next 2^i.
+APART void factor_panel(__global dense_panel* panel, long rows, int width, int columns, __global real* room,
+                        __global real8* strip) {
+  const view x = view_of(PANEL_VALUES(panel), width, 1);
+  const view narrow = view_of((__global real*)strip, DENSE_STRIP, 1);
+  panel->first_zero = -1;
+  AS_WRITTEN for (int first = 0; first < width; first += DENSE_STRIP) {
+    const int n = min(width - first, DENSE_STRIP), last = first + n;
+    AS_WRITTEN for (long i = 0; n < DENSE_STRIP && i < rows - first; ++i) strip[i] = 0;
+    copy_rows(corner(x, first, first), narrow, rows - first, n);
+    const int zero = factor_rows(strip, rows - first, n, panel->pivots + first);
+    if (zero >= 0 && panel->first_zero < 0) panel->first_zero = first + zero;
+    swap_rows_of(corner(x, first, 0), 0, width, panel->pivots + first, n);
+    copy_rows(narrow, corner(x, first, first), rows - first, n);
+    AS_WRITTEN for (int j = first; j < last; ++j) panel->pivots[j] += first;
+
+    const int size = last & -last, top = last - size, end = min(last + size, width);
+    AS_WRITTEN for (int j = last; j < end; j += columns)
+        eliminate(corner(x, top, top), size, rows - top, corner(x, top, j), min(end - j, columns), room);
+  }
+}
+
+// The first task looks ahead: it updates the next panel and factors it, while the others update the rest.
+KERNEL eliminate_panel(__global uint* tickets, __global real* scratch, long room, __global real8* strip,
+                       dense_elimination job, VIEW_PARAMETER(x), __global dense_panel* panel,
+                       __global dense_panel* next) {
+  const view x = VIEW(x), l = view_of(PANEL_VALUES(panel), job.width, 1);
+  __global real* const mine = scratch + get_group_id(0) * room;
+  const long rest = job.from + job.next, updates = 1 + ceiling(job.to - rest, job.columns);
+  const long swapped = 8 * job.columns;
+  EACH_TASK (task, updates + ceiling(job.left, swapped)) {
+    long first = task == 0 ? job.from : rest + (task - 1) * job.columns;
+    long last = task == 0 ? rest : min(first + job.columns, job.to);
+    if (task >= updates) first = (task - updates) * swapped, last = min(first + swapped, job.left);
+    swap_rows_of(x, first, last, panel->pivots, job.width);
+    AS_WRITTEN for (long j = first; task < updates && job.width > 0 && j < last; j += job.columns)
+        eliminate(l, job.width, job.rows, corner(x, 0, j), min(last - j, (long)job.columns), mine);
+    if (task > 0 || job.next == 0) continue;
+    const view there = corner(x, job.width, first), packed = view_of(PANEL_VALUES(next), job.next, 1);
+    copy_rows(there, packed, job.rows - job.width, job.next);
+    factor_panel(next, job.rows - job.width, job.next, job.columns, mine, strip);
+    copy_rows(packed, there, job.rows - job.width, job.next);
+  }
+}
+
+#endif

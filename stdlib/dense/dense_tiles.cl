@@ -1,0 +1,150 @@
+// Products in vector registers (Goto and van de Geijn, 2008). A few rows of A stay in the first cache while a
+// block of B streams from the second, and a tile of C stays in registers.
+//
+// Expects TILE_ROWS and TILE_VECTORS. The rows of C are contiguous.
+
+#define TILE_COLUMNS (TILE_VECTORS * LANES)
+#define EACH_ROW(i) UNROLLED for (int i = 0; i < TILE_ROWS; ++i) if (i < rows)
+#define EACH_VECTOR(v) UNROLLED for (int v = 0; v < TILE_VECTORS; ++v) if (v < vectors)
+
+// The right factor: column j, a multiple of TILE_COLUMNS, begins at `at + j * column`.
+typedef view panels;
+
+// Copies `depth` by `n` of B into panels of TILE_COLUMNS, filled up with zeros.
+APART panels pack(view b, int depth, int n, __global real* to) {
+  const int whole = b.column == 1 ? n / TILE_COLUMNS * TILE_COLUMNS : 0;
+  AS_WRITTEN for (int k = 0; k < depth && whole > 0; ++k) {
+    AS_WRITTEN for (int j = 0; j < whole; j += TILE_COLUMNS) {
+      PREFETCH(b.at + (k + 4) * b.row + j);
+      UNROLLED for (int v = 0; v < TILE_COLUMNS; v += LANES)
+          STORE(to + j * depth + k * TILE_COLUMNS + v, LOAD(b.at + k * b.row + j + v));
+    }
+  }
+  AS_WRITTEN for (int j = whole; j < n; j += TILE_COLUMNS) {
+    const int columns = min(n - j, TILE_COLUMNS);
+    __global real* panel = to + j * depth;
+    AS_WRITTEN for (int k = 0; k < depth; ++k) {
+      UNROLLED for (int v = 0; v < TILE_COLUMNS; ++v) panel[k * TILE_COLUMNS + v] =
+          v < columns ? AT(b, k, j + v) : 0;
+    }
+  }
+  return view_of(to, TILE_COLUMNS, depth);
+}
+
+// C = alpha A B + beta C for m by n, which `rows` and `vectors`, both constants, just cover.
+INLINE void multiply_tile(const int rows, const int vectors, int m, int n, int depth, view a,
+                          __global const real* b, long b_row, __global real* c, long c_row, real alpha,
+                          real beta) {
+  lanes sum[TILE_ROWS][TILE_VECTORS];
+  __global const real* row[TILE_ROWS];
+  EACH_ROW (i) {
+    row[i] = a.at + min(i, m - 1) * a.row;
+    EACH_VECTOR (v) sum[i][v] = 0;
+  }
+  UNROLLED_TWICE for (long k = 0; k < depth; ++k) {
+    lanes right[TILE_VECTORS];
+    EACH_VECTOR (v) right[v] = LOAD(b + k * b_row + v * LANES);
+    EACH_ROW (i) {
+      const lanes left = row[i][k * a.column];
+      EACH_VECTOR (v) sum[i][v] += left * right[v];
+    }
+  }
+
+  EACH_ROW (i)
+    EACH_VECTOR (v) sum[i][v] *= alpha;
+  if (beta != 0)
+    EACH_ROW (i)
+      EACH_VECTOR (v) sum[i][v] += beta * LOAD(c + min(i, m - 1) * c_row + v * LANES);
+  // Spare rows repeat the last one, so they may be stored over it.
+  if (n == vectors * LANES) {
+    EACH_ROW (i)
+      EACH_VECTOR (v) STORE(c + min(i, m - 1) * c_row + v * LANES, sum[i][v]);
+    return;
+  }
+  union {
+    lanes whole;
+    real part[LANES];
+  } last[TILE_ROWS];
+  EACH_ROW (i)
+    EACH_VECTOR (v) {
+      if (v < vectors - 1) STORE(c + min(i, m - 1) * c_row + v * LANES, sum[i][v]);
+      last[i].whole = sum[i][v];
+    }
+  int done = 0;
+  UNROLLED for (int run = LANES / 2; run > 0; run /= 2) {
+    if ((n & run) == 0) continue;
+    EACH_ROW (i) {
+      __global real* to = c + min(i, m - 1) * c_row + (vectors - 1) * LANES + done;
+      UNROLLED for (int j = 0; j < LANES / 2; ++j) if (j < run) to[j] = last[i].part[done + j];
+    }
+    done += run;
+  }
+}
+
+// Whole tiles of a strip of rows whose values are contiguous, by packed panels: nearly all of a large
+// product.
+APART void multiply_whole_tiles(int n, int depth, __global real* a, long a_row, panels b, __global real* c,
+                                long c_row, real alpha, real beta) {
+  // Each tile fetches its share of the next strip.
+  const int share = ceiling(ceiling(depth, CACHE_LINE), n / TILE_COLUMNS) * CACHE_LINE;
+  int ahead = 0;
+  AS_WRITTEN for (int j = 0; j < n; j += TILE_COLUMNS) {
+    AS_WRITTEN for (const int end = min(ahead + share, depth); ahead < end; ahead += CACHE_LINE) {
+      UNROLLED for (int i = 0; i < TILE_ROWS; ++i) PREFETCH(a + (TILE_ROWS + i) * a_row + ahead);
+    }
+    UNROLLED for (int i = 0; i < TILE_ROWS; ++i) {
+      UNROLLED for (int v = 0; v < TILE_COLUMNS; v += CACHE_LINE) PREFETCH(c + i * c_row + j + v);
+      PREFETCH(c + i * c_row + j + TILE_COLUMNS - 1);
+    }
+    multiply_tile(TILE_ROWS, TILE_VECTORS, TILE_ROWS, TILE_COLUMNS, depth, view_of(a, a_row, 1),
+                  b.at + j * b.column, TILE_COLUMNS, c + j, c_row, alpha, beta);
+  }
+}
+
+#define STRIP_OF(name, rows)                                                                             \
+  APART void name(int m, int j, int n, int depth, const view* a, const panels* b, __global real* c,      \
+                  long c_row, real alpha, real beta) {                                                   \
+    AS_WRITTEN for (; n - j > LANES * (TILE_VECTORS - 1); j += TILE_COLUMNS)                             \
+        multiply_tile(rows, TILE_VECTORS, m, min(n - j, TILE_COLUMNS), depth, *a, b->at + j * b->column, \
+                      b->row, c + j, c_row, alpha, beta);                                                \
+    AS_WRITTEN for (int v = 0; j + v < n; v += LANES)                                                    \
+        multiply_tile(rows, 1, m, min(n - j - v, LANES), depth, *a, b->at + j * b->column + v, b->row,   \
+                      c + j + v, c_row, alpha, beta);                                                    \
+  }
+// Columns `j` up to `n` of a strip of at most so many rows.
+STRIP_OF(multiply_strip, TILE_ROWS)
+STRIP_OF(multiply_low_strip, (TILE_ROWS + 1) / 2)
+
+// C = alpha A B + beta C.
+APART void multiply_block(long m, int n, int depth, view a, panels b, __global real* c, long c_row,
+                          real alpha, real beta) {
+  const bool plain = a.column == 1 && b.row == TILE_COLUMNS && b.column > 1;
+  const int whole = plain ? n / TILE_COLUMNS * TILE_COLUMNS : 0;
+  AS_WRITTEN for (; m > 0; m -= TILE_ROWS, a.at += TILE_ROWS * a.row, c += TILE_ROWS * c_row) {
+    const int done = m >= TILE_ROWS ? whole : 0;
+    if (done > 0) multiply_whole_tiles(done, depth, a.at, a.row, b, c, c_row, alpha, beta);
+    if (done == n) continue;
+    if (m > (TILE_ROWS + 1) / 2)
+      multiply_strip(min(m, (long)TILE_ROWS), done, n, depth, &a, &b, c, c_row, alpha, beta);
+    else
+      multiply_low_strip(m, done, n, depth, &a, &b, c, c_row, alpha, beta);
+  }
+}
+
+// The same in passes of `depth` over blocks of `columns`. `room` holds one such block, or is null if the rows
+// of B are contiguous and are to be read where they are.
+INLINE void multiply_blocks(long m, long n, long k, int depth, long columns, view a, view b, view c,
+                            real alpha, real beta, __global real* room) {
+  AS_WRITTEN for (long j = 0; j < n; j += columns) {
+    const int width = min(n - j, columns);
+    long done = 0;
+    AS_WRITTEN do {
+      const int more = min(k - done, (long)depth);
+      const panels right = room ? pack(corner(b, done, j), more, width, room) : corner(b, done, j);
+      multiply_block(m, width, more, corner(a, 0, done), right, c.at + j, c.row, alpha, done == 0 ? beta : 1);
+      done += depth;
+    }
+    while (done < k)
+      ;
+  }
+}

@@ -1,0 +1,160 @@
+// Many tridiagonal systems. A member of `bands` has three rows: below, on and above the diagonal.
+
+typedef struct {
+  __global const real* below;
+  __global const real* diagonal;
+  __global const real* above;
+  __global real* x;
+  int n;
+} system;
+
+INLINE system system_at(__global fal_dense* bands, __global fal_dense* x, long number) {
+  const fal_member member = FAL_VALUES(fal_member, bands)[number];
+  __global const real* first = FAL_VALUES(real, bands) + member.start;
+  const system s = {first, first + member.columns, first + 2L * member.columns,
+                    FAL_VALUES(real, x) + FAL_VALUES(fal_member, x)[number].start, member.columns};
+  return s;
+}
+
+// Gaussian elimination with partial pivoting. Row i of U goes to `u[(3 * i + 0, 1, 2) * apart]`. Gives
+// whether every pivot was more than the rounding error of the difference that made it.
+INLINE bool solve_with_pivots(system s, __global real* u, long apart, real tolerance) {
+  if (s.n == 0) return true;
+  real on = s.diagonal[0], after = s.n > 1 ? s.above[0] : 0, right = s.x[0], noise = 0;
+  bool sound = true;
+  AS_WRITTEN for (long i = 0; i + 1 < s.n; ++i) {
+    const real4 waiting = (real4)(on, after, 0, right);
+    const real4 fresh =
+        (real4)(s.below[i + 1], s.diagonal[i + 1], i + 2 < s.n ? s.above[i + 1] : 0, s.x[i + 1]);
+    const bool swaps = fabs(fresh.x) > fabs(on);
+    const real4 pivot = swaps ? fresh : waiting, other = swaps ? waiting : fresh;
+    sound &= swaps || fabs(on) > noise;
+    const real factor = other.x / pivot.x;
+    u[3 * i * apart] = pivot.x;
+    u[(3 * i + 1) * apart] = pivot.y;
+    u[(3 * i + 2) * apart] = pivot.z;
+    s.x[i] = pivot.w;
+    on = other.y - factor * pivot.y;
+    after = other.z - factor * pivot.z;
+    right = other.w - factor * pivot.w;
+    noise = tolerance * fabs(factor * pivot.y);
+  }
+  real next = s.x[s.n - 1] = right / on, later = 0;
+  AS_WRITTEN for (long i = s.n - 2; i >= 0; --i) {
+    const real value =
+        (s.x[i] - u[(3 * i + 1) * apart] * next - u[(3 * i + 2) * apart] * later) / u[3 * i * apart];
+    later = next;
+    next = s.x[i] = value;
+  }
+  return sound && fabs(on) > noise;
+}
+
+INLINE void report(__global int* first_singular, int number) {
+#if FAL_SCHEDULE_FPGA
+  *first_singular = min(*first_singular, number);
+#else
+  atomic_min(first_singular, number);
+#endif
+}
+
+#if FAL_SCHEDULE_GPU
+
+// A system for each work-item. The scratch of a work-group is interleaved, and begins at its place in
+// `starts`.
+KERNEL solve_systems(__global uint* tickets, __global real* scratch, __global const long* starts,
+                     __global fal_dense* bands, __global fal_dense* x, int first, int last, real tolerance,
+                     __global int* first_singular) {
+  const long number = first + get_global_id(0), leader = number - get_local_id(0);
+  if (number < last &&
+      !solve_with_pivots(system_at(bands, x, number), scratch + starts[get_group_id(0)] + get_local_id(0),
+                         min(last - leader, (long)GROUP), tolerance))
+    report(first_singular, number);
+}
+
+#else
+
+#define ACROSS(s, field, i) (real4)(s[0].field[i.x], s[1].field[i.y], s[2].field[i.z], s[3].field[i.w])
+#define EACH_LANE(l) UNROLLED for (int l = 0; l < DENSE_SYSTEMS_AT_ONCE; ++l)
+
+// Thomas's algorithm on four systems at once, of which none is empty and the last is the longest. It is
+// stable while the diagonal of |L| |U| stays near that of |A| (Higham, 2002, section 9.6). Gives a bit for
+// each system that fails this test, which it leaves as it was.
+INLINE int solve_together(const system* s, const system* coming, __global real4* room, real tolerance) {
+  const int4 lasts = (int4)(s[0].n, s[1].n, s[2].n, s[3].n) - 1;
+  real4 ratio = 0, value = 0, unsafe = 0;
+  AS_WRITTEN for (int i = 0; i <= lasts.w; ++i) {
+    real4 below, diagonal, above, right;
+    if (i > 0 && i < lasts.x) {
+      const long4 at = i;
+      below = ACROSS(s, below, at), diagonal = ACROSS(s, diagonal, at);
+      above = ACROSS(s, above, at), right = ACROSS(s, x, at);
+    } else {
+      // Rows past a system's end are those of the identity.
+      const int4 at = min((int4)i, lasts);
+      const real4 left = JOIN(convert_, JOIN(REAL, 4))(lasts - i);
+      below = left >= 0 && (real4)i > 0 ? ACROSS(s, below, at) : (real4)0;
+      diagonal = left >= 0 ? ACROSS(s, diagonal, at) : (real4)1;
+      above = left > 0 ? ACROSS(s, above, at) : (real4)0;
+      right = left >= 0 ? ACROSS(s, x, at) : (real4)0;
+    }
+    // In a cache line's worth of steps, each of the next four systems gets its turn.
+    const system* ahead = coming + i % 4;
+    const long line = i / CACHE_LINE * CACHE_LINE;
+    PREFETCH(ahead->below + line);
+    PREFETCH(ahead->diagonal + line);
+    PREFETCH(ahead->above + line);
+    PREFETCH(ahead->x + line);
+
+    const real4 taken = below * ratio, pivot = diagonal - taken, inverse = 1 / pivot;
+    unsafe = fabs(taken) <= 4 * fabs(diagonal) && fabs(pivot) > tolerance * fabs(taken) ? unsafe : (real4)1;
+    room[2 * i] = ratio = above * inverse;
+    room[2 * i + 1] = value = (right - below * value) * inverse;
+  }
+  value = 0;
+  AS_WRITTEN for (int i = lasts.w; i >= 0; --i) room[2 * i + 1] = value =
+      room[2 * i + 1] - room[2 * i] * value;
+  // An overflow anywhere has reached the first unknown.
+  unsafe = isfinite(value) ? unsafe : (real4)1;
+  const int failed = (unsafe.x != 0) | (unsafe.y != 0) << 1 | (unsafe.z != 0) << 2 | (unsafe.w != 0) << 3;
+  EACH_LANE (l) {
+    __global const real* found = (__global const real*)(room + 1) + l;
+    const int n = failed >> l & 1 ? 0 : s[l].n;
+    __global real* const to = s[l].x;
+    UNROLLED_TWICE for (long i = 0; i < n; ++i) to[i] = found[8 * i];
+  }
+  return failed;
+}
+
+// `scratch` has `room` values for each worker: eight for each row of the largest system. Task t is the
+// systems from `starts[t]` up to `starts[t + 1]`.
+KERNEL solve_systems(__global uint* tickets, __global real* scratch, long room, __global const long* starts,
+                     int count, __global fal_dense* bands, __global fal_dense* x, real tolerance,
+                     __global int* first_singular) {
+  __global real* const mine = scratch + get_group_id(0) * room;
+  EACH_TASK (task, count) {
+    long order[DENSE_SYSTEMS_PER_TASK];
+    int size = 0;
+    AS_WRITTEN for (long number = starts[task]; number < starts[task + 1]; ++number) {
+      const long key = (long)FAL_VALUES(fal_member, bands)[number].columns << 32 | number;
+      if (key >> 32 == 0) continue;
+      int at = size++;
+      AS_WRITTEN for (; at > 0 && order[at - 1] > key; --at) order[at] = order[at - 1];
+      order[at] = key;
+    }
+    AS_WRITTEN for (int done = 0; done < size; done += DENSE_SYSTEMS_AT_ONCE) {
+      // Spare lanes repeat the last system.
+      system s[DENSE_SYSTEMS_AT_ONCE], coming[DENSE_SYSTEMS_AT_ONCE];
+      EACH_LANE (l) {
+        s[l] = system_at(bands, x, (int)order[min(done + l, size - 1)]);
+        coming[l] = system_at(bands, x, (int)order[min(done + DENSE_SYSTEMS_AT_ONCE + l, size - 1)]);
+      }
+      int failed = solve_together(s, coming, (__global real4*)mine, tolerance);
+      AS_WRITTEN for (int at = done; failed != 0 && at < size; ++at, failed >>= 1) {
+        if ((failed & 1) && !solve_with_pivots(system_at(bands, x, (int)order[at]), mine, 1, tolerance))
+          report(first_singular, (int)order[at]);
+      }
+    }
+  }
+}
+
+#endif
