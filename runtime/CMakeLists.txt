@@ -20,9 +20,14 @@ add_custom_command(
   DEPENDS ${kernel_files} ${PROJECT_SOURCE_DIR}/cmake/EmbedFiles.cmake
   VERBATIM)
 
+# falc needs this too, for an FPGA's kernels, and must not link OpenCL.
+add_library(fal_kernel_text OBJECT device/kernel_source.cpp embedded_kernels.inc)
+target_include_directories(fal_kernel_text PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(fal_kernel_text PRIVATE FMT_HEADER_ONLY)
+
 file(GLOB runtime_sources CONFIGURE_DEPENDS device/*.cpp driver/*.cpp partition/*.cpp program/*.cpp tune/*.cpp
      ${PROJECT_SOURCE_DIR}/stdlib/dense/*.cpp)
-add_library(fal_runtime STATIC ${runtime_sources} embedded_kernels.inc $<TARGET_OBJECTS:fal_graph>)
-target_include_directories(fal_runtime PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+list(FILTER runtime_sources EXCLUDE REGEX "/kernel_source\\.cpp$")
+add_library(fal_runtime STATIC ${runtime_sources} $<TARGET_OBJECTS:fal_kernel_text> $<TARGET_OBJECTS:fal_graph>)
 target_compile_definitions(fal_runtime PRIVATE FMT_HEADER_ONLY)
 target_link_libraries(fal_runtime PUBLIC OpenCL::OpenCL OpenMP::OpenMP_CXX LibArchive::LibArchive ZLIB::ZLIB ${ZSTD_LIBRARY})

@@ -110,7 +110,9 @@ Partitions& Session::devices() {
   const Stopwatch stopwatch(stats.buildSeconds);
   DeviceOptions options = commandLine.options.devices;
   options.threads = omp_get_max_threads();
-  partitions.emplace(chooseDevices(commandLine.options.device, options.threads), options, *transport);
+  partitions.emplace(chooseDevices(commandLine.options.device, options.threads, program.kernels), options,
+                     *transport);
+  for (Device& device : partitions->devices()) device.require(Needs(program.kernels));
   stats.devices = 1;
   return *partitions;
 }

@@ -30,7 +30,8 @@ file(GLOB falc_sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER falc_sources EXCLUDE REGEX "/list_devices\\.cpp$")
 add_executable(falc ${falc_sources})
 target_include_directories(falc PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(falc PRIVATE fal_codegen fal_passes fal_front_end fal_llvm_support fmt::fmt)
+target_link_libraries(falc PRIVATE fal_codegen fal_passes fal_front_end fal_llvm_support fal_kernel_text
+                                   fmt::fmt)
 
 add_executable(falc-devices list_devices.cpp)
 target_link_libraries(falc-devices PRIVATE fal_runtime)

@@ -54,7 +54,7 @@ int perform(const Options& options, const Installation& installation) {
       checkExecutablePath(options);
       buildExecutable(project(), installation, options.output);
       break;
-    case Command::Emit: emitProject(project(), installation, options.output); break;
+    case Command::Emit: emitProject(project(), installation, options.output, options.schedule); break;
     case Command::Explain:
       if (!(std::cout << explain(*module, sources) << std::flush))
         throw Failure("cannot write to standard output");

@@ -22,6 +22,7 @@ project(fal_program LANGUAGES CXX)
 
 set(program_name [=[{name}]=])
 set(host_flags "{flags}")
+set(for_fpga {fpga})
 set(FALC_INCLUDE_DIR [=[{include}]=] CACHE PATH "Holds runtime/runtime.h")
 set(FALC_RUNTIME_LIBRARY [=[{library}]=] CACHE FILEPATH "falc's static runtime")
 
@@ -45,15 +46,21 @@ fs::path writeSources(const Project& project, const fs::path& folder) {
   return host;
 }
 
-void emitProject(const Project& project, const Installation& installation, const fs::path& folder) {
+void emitProject(const Project& project, const Installation& installation, const fs::path& folder,
+                 const std::string& schedule) {
+  if (!schedule.empty() && schedule != "cpu" && schedule != "gpu" && schedule != "fpga")
+    throw Failure("--schedule takes cpu, gpu or fpga, not '" + schedule + "'");
   const fs::path lists = folder / "CMakeLists.txt";
   refuseForeignFile(lists);
   makeFolder(folder);
   writeSources(project, folder);
-  const std::string head = fmt::format(
-      settings, fmt::arg("signature", signature), fmt::arg("name", project.name),
-      fmt::arg("flags", configured::hostFlags), fmt::arg("include", installation.includeFolder.string()),
-      fmt::arg("library", installation.runtimeLibrary.string()));
+  if (schedule == "fpga")
+    writeFile(folder / "fpga_kernels.cl", rt::offlineSource(project.code.fpgaLibraries));
+  const std::string head =
+      fmt::format(settings, fmt::arg("signature", signature), fmt::arg("name", project.name),
+                  fmt::arg("fpga", schedule == "fpga"), fmt::arg("flags", configured::hostFlags),
+                  fmt::arg("include", installation.includeFolder.string()),
+                  fmt::arg("library", installation.runtimeLibrary.string()));
   writeFile(lists, head + configured::emittedProject);
 }
 
