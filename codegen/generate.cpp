@@ -11,6 +11,7 @@ GeneratedProgram generate(const ir::Module& module, const Sources& sources) {
   GeneratedProgram program;
   program.kernels = codegen::printKernels(module, vocabulary);
   program.host = codegen::printHost(module, vocabulary);
+  if (!program.kernels.empty()) program.fpgaLibraries.push_back({program.kernels, rt::partitionedOption});
   return program;
 }
 

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "compiler/ir/module.h"
+#include "runtime/device/kernel_source.h"
 
 namespace fal {
 
@@ -12,6 +14,8 @@ struct GeneratedProgram {
   std::string host;
   /// OpenCL C. The runtime supplies the skeletons that it includes.
   std::string kernels;
+  /// All that the program may ask an FPGA to run.
+  std::vector<rt::KernelLibrary> fpgaLibraries;
 };
 
 /// The file that the host code includes to get the kernels' text: one or more string literals.

@@ -27,7 +27,9 @@ void expandUpdate(Module& module, Stmt&& stmt, bool shared, Block& out) {
   Expr done = wanted;
   if (shared) {
     done = named(module, out, "done", boolean(false));
-    out.push_back(action(Action::Exchange, nullptr, {stmt.place, old, wanted, next, done}, stmt.range));
+    out.push_back(
+        action(Action::Exchange, nullptr, {stmt.place, old, wanted, next, done, value}, stmt.range));
+    out.back().update = op;
   } else {
     stmt.body.insert(stmt.body.begin(), assign(stmt.place, next, stmt.range));
   }

@@ -4,26 +4,10 @@
 #include "compiler/analysis/pull.h"
 #include "compiler/passes/build.h"
 #include "compiler/passes/passes.h"
+#include "compiler/passes/share_lists.h"
 
 namespace fal::ir {
 namespace {
-
-/// Turns the jumps to the next item into returns.
-void returnInsteadOfContinue(Block& block, const Expr& value) {
-  for (Stmt& stmt : block) {
-    if (stmt.kind == StmtKind::Continue) stmt = returning(value);
-    if (isLoop(stmt)) continue;
-    returnInsteadOfContinue(stmt.body, value);
-    returnInsteadOfContinue(stmt.other, value);
-  }
-}
-
-void addFunction(Stage& stage, std::string name, const Type& result, std::vector<Var*> parameters,
-                 Block body) {
-  returnInsteadOfContinue(body, result.kind == TypeKind::Bool ? boolean(false) : nullptr);
-  stage.functions.push_back(
-      {std::move(name), stage.loop.range, result, std::move(parameters), std::move(body)});
-}
 
 void addGraphSetting(Stage& stage) {
   stage.settings.push_back({"FAL_GRAPH", "", nullptr, {}, stage.loop.object});
@@ -88,7 +72,7 @@ class FrontierSplitter {
       addFunction(stage_, "end", TypeKind::Void, {point}, std::move(end_));
     }
     begin_.push_back(returning(boolean(true)));
-    addFunction(stage_, "begin", TypeKind::Bool, std::move(parameters), std::move(begin_));
+    addFunction(stage_, "begin", TypeKind::Bool, std::move(parameters), std::move(begin_), boolean(false));
   }
 
  private:
@@ -235,15 +219,9 @@ class FrontierSplitter {
         kept.push_back(std::move(stmt));
         continue;
       }
-      Expr value = stmt.value ? stmt.value : zero(var->type);
-      if (stmt.kind != StmtKind::Declare) {
-        stmt.var = module_.newVar(var->name, var->type);
-        value = use(stmt.var);
-        kept.push_back(std::move(stmt));
-      }
+      append(kept, asAssignment(module_, std::move(stmt)));
       var->storage = Storage::Worker;
       region_.workerVars.push_back(var);
-      kept.push_back(assign(use(var), value, var->range));
     }
     begin_ = std::move(kept);
   }
@@ -264,6 +242,7 @@ class FrontierSplitter {
 void splitStages(Module& module) {
   for (const auto& region : module.regions)
     for (Stage& stage : region->stages) {
+      shareAmongLanes(module, *region, stage);
       if (stage.frontier)
         FrontierSplitter(module, *region, stage).run();
       else if (stage.tiles)

@@ -62,6 +62,22 @@ Device::Device(const cl::Device& device, const DeviceOptions& options)
         name()));
 }
 
+DeviceArray& Device::workspace() {
+  constexpr size_t least = size_t{4} << 10;
+  const size_t most = size_t{classOf(device_) == Schedule::Gpu ? 32U : 1U} << 20;
+  const size_t bytes = std::min(memory_.limit() / 64, memory_.largestBuffer() / 2) / least * least;
+  if (!workspace_) workspace_.emplace(*this, std::clamp(bytes, least, most));
+  return *workspace_;
+}
+
+cl::Buffer Device::controlBuffer(const Memory& block) {
+  const size_t bytes = block.size() + Memory::slack;
+  if (memory_.inPlace()) return {context_, CL_MEM_USE_HOST_PTR, bytes, block.data()};
+  if (controlBuffer_.get() == nullptr || controlBuffer_.getInfo<CL_MEM_SIZE>() < bytes)
+    controlBuffer_ = cl::Buffer(context_, CL_MEM_READ_WRITE, 2 * bytes);
+  return controlBuffer_;
+}
+
 void Device::requireDoubles(const std::string& place) const {
   if (features_.doubles || !binaryPath_.empty()) return;
   throw Error(fmt::format(
@@ -110,9 +126,12 @@ cl::Program Device::findInBinary(const KernelLibrary& library) const {
 
 cl::Program Device::build(const KernelLibrary& library) const {
   cl::Program program(context_, completeSource(library, schedule_));
-  const std::string options =
+  std::string options =
       fmt::format("-cl-std=CL1.2 -w -DFAL_HAS_DOUBLE={:d} -DFAL_HAS_LONG_ATOMICS={:d} -DFAL_NVIDIA={}",
                   features_.doubles, features_.longAtomics, features_.nvidiaCapability);
+  if (const size_t place = library.options.find(registersOption); place != std::string::npos)
+    options += fmt::format(" -cl-nv-maxrregcount={}",
+                           std::stoi(library.options.substr(place + registersOption.size())));
   try {
     program.build({device_}, options.c_str());
   } catch (const cl::BuildError&) {

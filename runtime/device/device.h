@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -12,11 +13,15 @@
 
 namespace fal::rt {
 
+/// Followed by a number, this option also limits the registers that NVIDIA's compiler gives a work-item.
+inline constexpr std::string_view registersOption = "-DFAL_REGISTERS=";
+
 class Device {
  public:
   Device(const cl::Device& device, const DeviceOptions& options);
 
   const cl::Device& handle() const { return device_; }
+  std::string name() const { return device_.getInfo<CL_DEVICE_NAME>(); }
   const cl::Context& context() const { return context_; }
   const cl::CommandQueue& queue() const { return queue_; }
   DeviceMemory& memory() { return memory_; }
@@ -24,11 +29,20 @@ class Device {
   const Features& features() const { return features_; }
   Tuning& tuning() { return tuning_; }
   const Tuning& tuning() const { return tuning_; }
-  /// How many work-groups a region's launch has at most. Only in the GPU schedule have they several
-  /// work-items.
+  /// How many work-groups, each of one work-item, a region's launch has in the CPU and FPGA schedules.
   int workers() const { return workers_; }
   /// Whether workers see each other's writes within a launch, as the cores of a CPU do.
   bool coherent() const { return coherent_; }
+
+  /// The largest work-group that regions have not been found too large for.
+  size_t largestGroup() const { return largestGroup_; }
+  void limitGroups(size_t size) { largestGroup_ = size; }
+  /// Memory that the GPU schedule uses within a run of a region.
+  DeviceArray& workspace();
+
+  /// A buffer for a region's control block: the memory itself if the device can use it, and otherwise one
+  /// that is kept for the next region, since a GPU is slow to allocate.
+  cl::Buffer controlBuffer(const Memory& block);
 
   /// Throws Error, with what to change, if the device cannot run a program's kernels.
   void require(const Needs& needs);
@@ -45,7 +59,6 @@ class Device {
     std::map<std::string, cl::Kernel> kernels;
   };
 
-  std::string name() const { return device_.getInfo<CL_DEVICE_NAME>(); }
   void loadBinary();
   cl::Program build(const KernelLibrary& library) const;
   cl::Program findInBinary(const KernelLibrary& library) const;
@@ -60,6 +73,9 @@ class Device {
   std::string binaryPath_;
   cl::Program binary_;
   std::map<std::pair<const char*, std::string>, Built> programs_;
+  cl::Buffer controlBuffer_;
+  std::optional<DeviceArray> workspace_;
+  size_t largestGroup_ = features_.largestGroup;
   bool coherent_;
   int workers_;
 };

@@ -8,7 +8,7 @@
 #include <sstream>
 
 #include "runtime/base/error.h"
-#include "runtime/device/opencl.h"
+#include "runtime/device/features.h"
 
 namespace fal::rt {
 namespace {
@@ -32,10 +32,17 @@ std::vector<cl::Device> allDevices() {
   return devices;
 }
 
-std::string kindOf(const cl::Device& device) {
-  const cl_device_type type = device.getInfo<CL_DEVICE_TYPE>();
-  if ((type & CL_DEVICE_TYPE_CPU) != 0) return "cpu";
-  return (type & CL_DEVICE_TYPE_GPU) != 0 ? "gpu" : "fpga";
+std::string kindOf(const cl::Device& device) { return nameOf(classOf(device)); }
+
+/// Greater is better. A device that cannot run the program comes last, and an FPGA needs a binary.
+auto meritOf(const cl::Device& device, const Needs& needs) {
+  const Features features(device, Tuning(device));
+  const Schedule kind = classOf(device);
+  const bool able = (features.doubles || needs.doubles.empty()) &&
+                    (features.longAtomics || needs.longUpdates.empty() || kind != Schedule::Gpu);
+  const bool discrete = kind == Schedule::Gpu && device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() == CL_FALSE;
+  return std::tuple(able, kind == Schedule::Gpu, kind == Schedule::Cpu, discrete,
+                    kind == Schedule::Gpu ? device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>() : 0);
 }
 
 std::vector<cl::Device> numbered(const std::vector<cl::Device>& devices, const std::string& list) {
@@ -64,7 +71,7 @@ std::string describe(const cl::Error& error) {
   return fmt::format("the OpenCL driver failed in {} with status {}", error.what(), code);
 }
 
-std::vector<cl::Device> chooseDevices(const std::string& choice, int threads) {
+std::vector<cl::Device> chooseDevices(const std::string& choice, int threads, std::string_view kernels) {
   // PoCL reads these when it starts. Its handler would hide a division by zero in the caller's own code.
   setenv("POCL_MAX_PTHREAD_COUNT", std::to_string(threads).c_str(), 0);
   setenv("POCL_SIGFPE_HANDLER", "0", 0);
@@ -73,13 +80,14 @@ std::vector<cl::Device> chooseDevices(const std::string& choice, int threads) {
   if (!choice.empty() && choice != "cpu" && choice != "gpu" && choice != "fpga")
     return numbered(devices, choice);
 
-  // The skeletons are written for CPUs, so a CPU is the best device even beside a GPU.
-  const std::string wanted = choice.empty() ? "cpu" : choice;
-  const auto found = std::find_if(devices.begin(), devices.end(),
-                                  [&](const cl::Device& device) { return kindOf(device) == wanted; });
-  if (found != devices.end()) return {*found};
-  if (choice.empty()) return {devices.front()};
-  throw Error(fmt::format("there is no {} device; `falc devices` lists those there are", choice));
+  const auto unwanted = [&](const cl::Device& device) { return !choice.empty() && kindOf(device) != choice; };
+  devices.erase(std::remove_if(devices.begin(), devices.end(), unwanted), devices.end());
+  if (devices.empty())
+    throw Error(fmt::format("there is no {} device; `falc devices` lists those there are", choice));
+  const Needs needs(kernels);
+  return {*std::max_element(devices.begin(), devices.end(), [&](const cl::Device& a, const cl::Device& b) {
+    return meritOf(a, needs) < meritOf(b, needs);
+  })};
 }
 
 std::string describeDevices() {

@@ -11,7 +11,12 @@
 
 namespace fal::rt {
 
-using KernelArgument = std::variant<DeviceArray*, fal_shape, cl_int>;
+/// No argument itself: it says that the one before it has room for only so many work-groups.
+struct GroupLimit {
+  int groups;
+};
+
+using KernelArgument = std::variant<DeviceArray*, fal_shape, cl_int, GroupLimit>;
 
 class Launcher {
  public:
@@ -22,8 +27,8 @@ class Launcher {
 
   Device& device() const { return device_; }
   /// Between runs, these two are the host's to read and change.
-  fal_control& control() const { return *reinterpret_cast<fal_control*>(block_.data()); }
-  char* state() const { return block_.data() + sizeof(fal_control); }
+  fal_control& control() const { return *static_cast<fal_control*>(block_.data()); }
+  char* state() const { return static_cast<char*>(block_.data()) + sizeof(fal_control); }
   /// All that must be on the device at once, each once.
   const std::vector<DeviceArray*>& arrays() const { return arrays_; }
 
@@ -33,14 +38,23 @@ class Launcher {
   int64_t run(const Printer& print);
 
  private:
+  void checkArgumentBytes() const;
+  /// Gives whether the kernel is new. Work-groups shrink until the device can run it.
+  bool buildForGroups(const char* source, const char* kernel, const std::string& options);
   void setArguments();
   void enqueue(int mode);
+  /// Sends the control block and the state, makes the launches, and waits once to get both back.
+  void launch(const std::vector<int>& modes);
 
   Device& device_;
   std::vector<KernelArgument> arguments_;
-  DeviceArray block_;
+  Memory block_;
+  cl::Buffer blockBuffer_;
   std::vector<DeviceArray*> arrays_;
   cl::Kernel* kernel_ = nullptr;
+  int groups_;
+  int groupSize_ = 1;
+  fal_groups settings_ = {};
 };
 
 }  // namespace fal::rt

@@ -1,46 +1,76 @@
 #include "runtime/driver/scratch.h"
 
+#include <algorithm>
 #include <stdexcept>
+
+#include "runtime/device/group_settings.h"
 
 namespace fal::rt {
 
-DeviceArray* Scratch::array(size_t number, size_t bytes, const std::function<void(void*)>& initialise) {
+DeviceArray* Scratch::array(size_t number, size_t bytes) {
   std::unique_ptr<DeviceArray>& entry = arrays_[number];
   if (!entry || entry->size() != bytes) {
     entry.reset();
     entry = std::make_unique<DeviceArray>(device_, bytes);
-    if (initialise) initialise(entry->onHost());
   }
   return entry.get();
+}
+
+void Scratch::bindTiles(size_t number, const Binding& binding, GraphView& view,
+                        std::vector<KernelArgument>& arguments) {
+  const bool in = binding.kind == Binding::Kind::InTiles;
+  if (device_.schedule() == Schedule::Gpu) {
+    arguments.insert(arguments.end(),
+                     {&view.part(in ? GraphPart::InBounds : GraphPart::OutBounds),
+                      &view.part(in ? GraphPart::InEnds : GraphPart::OutEnds), array(number, 0), 0});
+    return;
+  }
+  const int shift = tileShift(view.shape().slots, binding.itemBytes, device_.workers());
+  GraphView::TileArrays& tiles = view.tiles(in, shift);
+  arguments.insert(arguments.end(), {&tiles.bounds, &tiles.edges,
+                                     array(number, device_.workers() * binding.itemBytes << shift), shift});
+}
+
+void Scratch::bindPrivateBags(size_t number, size_t itemBytes, int64_t room,
+                              std::vector<KernelArgument>& arguments) {
+  size_t stride = fal_bag_stride(room, itemBytes);
+  size_t workers = device_.workers();
+  if (device_.schedule() == Schedule::Gpu) {
+    // A collection that doubles leaves as much again behind it. Fewer groups run if their pools are large.
+    const GroupSettings settings(device_);
+    stride = 2 * stride + settings.groupSize * fal_bag_stride(fal_first_capacity(itemBytes), itemBytes);
+    stride = std::min<size_t>(stride, fal_bag_stride(UINT32_MAX - sizeof(fal_bag), itemBytes));
+    const size_t budget = std::min({device_.memory().limit() / 4, device_.memory().largestBuffer() / 2});
+    workers = std::clamp<size_t>(budget / (stride * sizeof(fal_bag)), 1, settings.groups);
+  }
+  // All that fits is capacity, so that the size of the scratch decides it.
+  const auto capacity = static_cast<uint>((stride - 1) * sizeof(fal_bag) / itemBytes);
+  DeviceArray* bags = array(number, workers * stride * sizeof(fal_bag));
+  auto* heads = reinterpret_cast<fal_bag*>(bags->data());
+  for (size_t worker = 0; worker < workers && heads[worker * stride].capacity != capacity; ++worker) {
+    heads[worker * stride].capacity = capacity;
+    bags->wrote(worker * stride * sizeof(fal_bag), sizeof(fal_bag));
+  }
+  arguments.insert(arguments.end(), {bags, GroupLimit{static_cast<int>(workers)}});
 }
 
 void Scratch::bind(size_t number, const Binding& binding, GraphView* view, int64_t room,
                    std::vector<KernelArgument>& arguments) {
   using Kind = Binding::Kind;
+  const bool gpu = device_.schedule() == Schedule::Gpu;
   const int workers = device_.workers();
   const int32_t slots = view != nullptr ? view->shape().slots : 0;
   switch (binding.kind) {
-    case Kind::Candidates: arguments.emplace_back(array(number, fal_frontier_bytes(slots, workers))); break;
+    case Kind::Candidates:
+      arguments.emplace_back(
+          array(number, gpu ? fal_frontier_bytes(slots, 1, slots)
+                            : fal_frontier_bytes(slots, workers, fal_queue_capacity(slots))));
+      break;
     case Kind::InTiles:
-    case Kind::OutTiles: {
-      const int shift = tileShift(slots, binding.itemBytes, workers);
-      GraphView::TileArrays& tiles = view->tiles(binding.kind == Kind::InTiles, shift);
-      arguments.insert(arguments.end(), {&tiles.bounds, &tiles.edges,
-                                         array(number, workers * binding.itemBytes << shift), shift});
-      break;
-    }
-    case Kind::PrivateBags: {
-      // All that fits is capacity, so that the size of the scratch decides it.
-      const size_t stride = fal_bag_stride(room, binding.itemBytes);
-      const size_t capacity = (stride - 1) * sizeof(fal_bag) / binding.itemBytes;
-      arguments.emplace_back(array(number, workers * stride * sizeof(fal_bag), [&](void* bags) {
-        for (int worker = 0; worker < workers; ++worker)
-          static_cast<fal_bag*>(bags)[worker * stride].capacity = static_cast<uint>(capacity);
-      }));
-      break;
-    }
+    case Kind::OutTiles: bindTiles(number, binding, *view, arguments); break;
+    case Kind::PrivateBags: bindPrivateBags(number, binding.itemBytes, room, arguments); break;
     case Kind::Marks:
-      arguments.emplace_back(array(number, sizeof(uint) * workers * fal_bitmap_words(slots)));
+      arguments.emplace_back(array(number, gpu ? 0 : sizeof(uint) * workers * fal_bitmap_words(slots)));
       break;
     default: throw std::logic_error("a binding that is not scratch");
   }

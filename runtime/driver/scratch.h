@@ -20,8 +20,11 @@ class Scratch {
             std::vector<KernelArgument>& arguments);
 
  private:
-  /// Zeroed and then initialised when it is new, which it is when its size changes.
-  DeviceArray* array(size_t number, size_t bytes, const std::function<void(void*)>& initialise = nullptr);
+  /// Zeroed when it is new, which it is when its size changes.
+  DeviceArray* array(size_t number, size_t bytes);
+  void bindTiles(size_t number, const Binding& binding, GraphView& view,
+                 std::vector<KernelArgument>& arguments);
+  void bindPrivateBags(size_t number, size_t itemBytes, int64_t room, std::vector<KernelArgument>& arguments);
 
   Device& device_;
   std::map<size_t, std::unique_ptr<DeviceArray>> arrays_;

@@ -7,9 +7,9 @@ FAL_INLINE void fal_request_room(fal_where w, int binding, long items) {
 
 // The place for one more item.
 FAL_INLINE uint fal_bag_extend(fal_where w, fal_bool exclusive, __global fal_bag* bag, int binding) {
-  const uint place = exclusive ? bag->size++ : atomic_inc(&bag->size);
+  const uint place = FAL_EITHER(exclusive, bag->size++, atomic_inc(&bag->size));
   if (!FAL_RARELY(place >= bag->capacity)) return place;
-  atomic_min(&bag->size, bag->capacity);
+  FAL_EITHER(exclusive, bag->size = bag->capacity, atomic_min(&bag->size, bag->capacity));
   fal_request_room(w, binding, (long)place + 1);
   return 0;
 }
@@ -22,7 +22,5 @@ FAL_INLINE void fal_bag_resize(fal_where w, __global fal_bag* bag, long size, in
     bag->size = (uint)size;
 }
 
-// A worker's own collection among those that begin at `first`.
-FAL_INLINE __global fal_bag* fal_private_bag(__global fal_bag* first, int worker, ulong item_bytes) {
-  return first + worker * fal_bag_stride(first->capacity, item_bytes);
-}
+#define FAL_APPEND(type, exclusive, bag, binding, item) \
+  FAL_ITEMS(type, bag)[fal_bag_extend(here, exclusive, bag, binding)] = (item)

@@ -1,31 +1,19 @@
-// The points that a stage must visit. A bitmap holds them; while they are few, so do the workers'
-// queues. Neither can overflow.
+// What all schedules keep of the points that a stage must visit: two bitmaps, and for each worker a lane that
+// counts those in its queues. Expects fal_candidates, with a `head` and `points`.
 
+// The range of keys that a worker has tracked, as bits.
 typedef struct {
-  __global fal_frontier* head;
-  int points;
-  // The collecting side, while a worker is attached.
-  __global uint* bits;
-  __global int* queue;
-  uint count;
-  uint capacity;
-  fal_bool marking;
-  // Points that this worker visits in this very round, and how many more edges it may follow so.
-  int* flood;
-  int flooded;
-  long flood_budget;
-} fal_candidates;
-
-FAL_INLINE fal_candidates fal_candidates_at(__global fal_frontier* head, int points) {
-  const fal_candidates set = {head, points, 0, 0, 0, 0, true, 0, 0, 0};
-  return set;
-}
+  long least;
+  long greatest;
+} fal_keys;
 
 // What stages may call of a frontier that frontier.cl has yet to define.
 #define FAL_DECLARE_CANDIDATES(stage)                      \
   FAL_INLINE void stage##_attach(FAL_CONTEXT* c);          \
   FAL_INLINE void stage##_activate(FAL_CONTEXT* c, int p); \
-  FAL_INLINE void stage##_detach(FAL_CONTEXT* c);
+  FAL_INLINE void stage##_detach(FAL_CONTEXT* c);          \
+  FAL_INLINE fal_keys stage##_keys(FAL_CONTEXT* c);        \
+  FAL_INLINE void stage##_merge_keys(FAL_CONTEXT* c, fal_keys other);
 
 FAL_INLINE __global fal_lane* fal_lanes(const fal_candidates* set) {
   return (__global fal_lane*)(set->head + 1);
@@ -35,72 +23,18 @@ FAL_INLINE __global uint* fal_bitmap(const fal_worker* w, const fal_candidates* 
   return (__global uint*)(fal_lanes(set) + w->count) + (long)side * fal_bitmap_words(set->points);
 }
 
-FAL_INLINE __global int* fal_queue(const fal_worker* w, const fal_candidates* set, int side, int worker) {
-  return (__global int*)fal_bitmap(w, set, 2) + (long)(2 * worker + side) * fal_queue_capacity(set->points);
-}
-
 FAL_INLINE fal_bool fal_has_bit(__global const uint* bits, int p) { return bits[p >> 5] >> (p & 31) & 1; }
-
-// The bits of a word that stand for points below `count`.
-FAL_INLINE uint fal_present(long word, long count) {
-  return (uint)((1UL << clamp(count - word * 32, 0L, 32L)) - 1);
-}
-
-#define FAL_FOR_BITS(p, word, bits)                                                                     \
-  FAL_AS_WRITTEN for (uint left = (bits), p; left != 0 && (p = (word)*32 + FAL_LOWEST_BIT(left), true); \
-                      left &= left - 1)
-
-// Keeps those of `bits` whose point `p` passes `test`. Where many are set, vectors test the whole word.
-#define FAL_KEEP_BITS(bits, word, p, test)                                                \
-  do {                                                                                    \
-    uint passed = 0;                                                                      \
-    if (popcount(bits) > 4 && (word) < FAL_CANDIDATES->points >> 5)                       \
-      for (long i = 0, p = (word)*32; i < 32; ++i, ++p) passed |= (uint)(test) << (int)i; \
-    else                                                                                  \
-      FAL_FOR_BITS (p, word, bits) passed |= (uint)(test) << (p & 31);                    \
-    bits &= passed;                                                                       \
-  } while (0)
 
 // Marks come off all together, so clearing one may clear its whole word.
 FAL_INLINE void fal_mark(__global uint* bits, int p, fal_bool mark) {
   bits[p >> 5] = mark ? bits[p >> 5] | 1u << (p & 31) : 0;
 }
 
-FAL_INLINE void fal_attach(const fal_worker* w, fal_candidates* set) {
-  const int side = set->head->side;
-  set->bits = fal_bitmap(w, set, side);
-  set->queue = fal_queue(w, set, side, w->id);
-  set->count = fal_lanes(set)[w->id].count[side];
-  set->capacity = fal_queue_capacity(set->points);
-}
-
-FAL_INLINE void fal_detach(const fal_worker* w, const fal_candidates* set) {
-  fal_lanes(set)[w->id].count[set->head->side] = set->count;
-}
-
-FAL_INLINE void fal_enqueue(fal_candidates* set, int p) {
-  if (set->count < set->capacity) set->queue[set->count] = p;
-  set->count += 1;
-}
-
 // Sets bits of one word, and gives those that were clear.
 FAL_INLINE uint fal_set_bits(fal_bool exclusive, __global uint* word, uint bits) {
   const uint old = *word;
   if ((bits & ~old) == 0) return 0;
-  if (!exclusive) return bits & ~atomic_or(word, bits);
-  *word = old | bits;
-  return bits & ~old;
-}
-
-FAL_INLINE void fal_collect(const fal_worker* w, fal_candidates* set, int p) {
-  if (!set->marking || fal_set_bits(w->exclusive, set->bits + (p >> 5), 1u << (p & 31))) fal_enqueue(set, p);
-}
-
-// Counts and queues points of one word whose bits this worker has just set.
-FAL_INLINE void fal_enqueue_word(fal_candidates* set, int word, uint bits) {
-  FAL_AS_WRITTEN for (; bits != 0 && set->count < set->capacity; bits &= bits - 1)
-      fal_enqueue(set, word * 32 + FAL_LOWEST_BIT(bits));
-  set->count += popcount(bits);
+  return bits & ~FAL_EITHER(exclusive, (*word = old | bits, old), atomic_or(word, bits));
 }
 
 // How many points the collecting side holds.
@@ -115,33 +49,4 @@ FAL_INLINE void fal_collect_on(const fal_worker* w, const fal_candidates* set, i
   set->head->side = side;
   FAL_AS_WRITTEN for (int i = 0; i < w->count; ++i) fal_lanes(set)[i].count[side] = fal_lanes(set)[i].cursor =
       0;
-}
-
-#define FAL_SAMPLES 128
-
-// Picks up to `wanted` of the `total` collected points, evenly spaced, and gives how many.
-FAL_INLINE int fal_sample(const fal_worker* w, const fal_candidates* set, long total, int wanted,
-                          int* sample) {
-  const int side = set->head->side;
-  int found = 0;
-  if (total <= fal_queue_capacity(set->points)) {
-    const uint stride = ((uint)total + wanted - 1) / wanted;
-    uint place = stride / 2;
-    FAL_AS_WRITTEN for (int i = 0; i < w->count; ++i) {
-      const uint count = fal_lanes(set)[i].count[side];
-      FAL_AS_WRITTEN for (; place < count; place += stride) sample[found++] =
-          fal_queue(w, set, side, i)[place];
-      place -= count;
-    }
-    return found;
-  }
-  __global const uint* bits = fal_bitmap(w, set, side);
-  const int words = fal_bitmap_words(set->points);
-  const int stride = (words + wanted - 1) / wanted;
-  FAL_AS_WRITTEN for (int first = 0; first < words; first += stride) {
-    int word = first;
-    while (word < min(first + stride, words) - 1 && bits[word] == 0) ++word;
-    if (bits[word] != 0) sample[found++] = word * 32 + FAL_LOWEST_BIT(bits[word]);
-  }
-  return found;
 }

@@ -17,9 +17,12 @@
 //   open(c, t, best)      whether `edge` can still have an effect on `t`, if no key beats `best`
 //   FAL_PULLS_ONLY_UNDIRECTED  if `end` has work on a directed graph
 //   FAL_SAME_OFFERS       if equal keys make equal offers, and only this stage's offers make its candidates
-// FAL_VISITS_MIRRORS if mirrors are candidates too, and FAL_FORWARD has every edge to an own point and no
-// other FAL_KEEPS_PASSING if a point stays a candidate while it passes the filter FAL_KEY, a type from
-// FAL_KEY_LEAST to FAL_KEY_GREATEST in the order FAL_BEFORE(a, b), if candidates have keys:
+//
+// FAL_VISITS_MIRRORS if mirrors are candidates too, and FAL_FORWARD has just the edges to own points.
+//
+// FAL_KEEPS_PASSING if a point stays a candidate while it passes the filter.
+//
+// FAL_KEY, a type from FAL_KEY_LEAST to FAL_KEY_GREATEST in the order FAL_BEFORE(a, b), if there are keys:
 //   key(c, p)
 //   FAL_BY_LEVEL          only those whose key is level(c) have anything to do
 //   FAL_BEST_FIRST        one run of the stage reaches the fixed point, taking the best keys first, while
@@ -36,12 +39,22 @@
 #define FAL_EDGES_PER_CANDIDATE 3
 // A pull pays once the candidates have one in this many edges.
 #define FAL_PULL_SHARE 16
-enum { FAL_SCAN = 1, FAL_PUSH_QUEUES, FAL_PUSH_BITMAP, FAL_PULL };
+enum { FAL_SCAN = 1, FAL_PUSH_QUEUES, FAL_PUSH_BITMAP, FAL_PULL, FAL_TIDY };
 #define FAL_AS_KEY(field) (*(__global FAL_KEY*)&(field))
 #define FAL_CANDIDATES (&c->FAL_STAGE(candidates))
 #endif
 
+// A flood is one core's job, and a GPU's queue has no room for a point twice. An FPGA has no area to spare.
+#if FAL_SCHEDULE_GPU
+#undef FAL_PLATEAUS
+#undef FAL_SAME_OFFERS
+#elif FAL_SCHEDULE_FPGA
+#undef FAL_BACKWARD
+#undef FAL_SAME_OFFERS
+#endif
+
 #ifdef FAL_KEY
+#define FAL_WORST_KEY (FAL_BEFORE(FAL_KEY_LEAST, FAL_KEY_GREATEST) ? FAL_KEY_GREATEST : FAL_KEY_LEAST)
 #define FAL_BEGIN(p, key) FAL_STAGE(begin)(c, p, key)
 #else
 #define FAL_BEGIN(p, key) FAL_STAGE(begin)(c, p)
@@ -69,17 +82,17 @@ enum { FAL_SCAN = 1, FAL_PUSH_QUEUES, FAL_PUSH_BITMAP, FAL_PULL };
 #define FAL_TRACKS_KEYS
 #endif
 
+#ifdef FAL_TRACKS_KEYS
+FAL_INLINE void FAL_STAGE(widen)(FAL_CONTEXT* c, FAL_KEY least, FAL_KEY greatest) {
+  c->FAL_STAGE(least) = least < c->FAL_STAGE(least) ? least : c->FAL_STAGE(least);
+  c->FAL_STAGE(greatest) = greatest > c->FAL_STAGE(greatest) ? greatest : c->FAL_STAGE(greatest);
+}
+#endif
+
 FAL_INLINE void FAL_STAGE(track)(FAL_CONTEXT* c, int p) {
 #ifdef FAL_TRACKS_KEYS
   const FAL_KEY key = FAL_STAGE(key)(c, p);
-  c->FAL_STAGE(least) = key < c->FAL_STAGE(least) ? key : c->FAL_STAGE(least);
-  c->FAL_STAGE(greatest) = key > c->FAL_STAGE(greatest) ? key : c->FAL_STAGE(greatest);
-#endif
-}
-
-FAL_INLINE void FAL_STAGE(track_word)(FAL_CONTEXT* c, long word, uint bits) {
-#ifdef FAL_TRACKS_KEYS
-  FAL_FOR_BITS (p, word, bits) FAL_STAGE(track)(c, p);
+  FAL_STAGE(widen)(c, key, key);
 #endif
 }
 
@@ -116,22 +129,18 @@ FAL_INLINE void FAL_STAGE(detach)(FAL_CONTEXT* c) {
 #endif
 }
 
-#include "frontier_plan.cl"
-#include "frontier_pull.cl"
-#include "frontier_push.cl"
-#include "frontier_scan.cl"
-
-FAL_INLINE void FAL_STAGE(work)(FAL_CONTEXT* c) {
-  const int phase = c->worker.control->phase;
-  if (phase == FAL_SCAN) FAL_STAGE(scan)(c);
-  if (phase == FAL_PUSH_QUEUES || phase == FAL_PUSH_BITMAP) FAL_STAGE(push)(c, phase == FAL_PUSH_BITMAP);
-#ifdef FAL_BACKWARD
-  if (phase == FAL_PULL) FAL_STAGE(pull)(c);
+// Whether the candidate is put off to a later round.
+FAL_INLINE fal_bool FAL_STAGE(waits)(FAL_CONTEXT* c, long p) {
+#if defined(FAL_BEST_FIRST) || defined(FAL_BY_LEVEL)
+  return FAL_BEFORE(FAL_AS_KEY(FAL_CANDIDATES->head->limit), FAL_STAGE(key)(c, p));
+#else
+  return false;
 #endif
 }
 
-#undef FAL_STAGE
-#undef FAL_GRAPH
+#include "frontier_work.cl"
+
+#include "stage_end.cl"
 #undef FAL_FORWARD
 #undef FAL_BACKWARD
 #undef FAL_READS_EDGE
@@ -141,6 +150,7 @@ FAL_INLINE void FAL_STAGE(work)(FAL_CONTEXT* c) {
 #undef FAL_WEIGHT
 #undef FAL_WEIGHT_AT
 #undef FAL_KEY
+#undef FAL_WORST_KEY
 #undef FAL_KEY_LEAST
 #undef FAL_KEY_GREATEST
 #undef FAL_BEFORE

@@ -1,4 +1,9 @@
 // The part of frontier.cl that one worker runs between phases: what to do next, and how far to go.
+//
+// Expects of the schedule, as FAL_STAGE(name):
+//   estimate(c, total)            guesses the round's edges, and under FAL_BEST_FIRST sets its limit
+//   plan_phase(c, phase, total)   sizes a scan, a pull or a push (FAL_PUSH_QUEUES) from `total` candidates
+//   tidy(c)                       clears the bitmap that a pull has read, or plans that and gives the cost
 
 #ifdef FAL_TRACKS_KEYS
 // Gives the range of the keys that the workers have tracked, and starts a new one if asked.
@@ -16,61 +21,16 @@ FAL_INLINE void FAL_STAGE(key_range)(FAL_CONTEXT* c, FAL_KEY* least, FAL_KEY* gr
 }
 #endif
 
-// Guesses from a sample how many edges the round will follow. Under FAL_BEST_FIRST it also sets the limit: a
-// round takes only enough of the best candidates to pay for putting off the others, so the width of a bucket
-// follows the data.
-FAL_INLINE long FAL_STAGE(estimate)(FAL_CONTEXT* c, long total) {
-#ifdef FAL_FORWARD
-  const fal_graph* g = &c->FAL_GRAPH;
-#ifndef FAL_BEST_FIRST
-  if (total * g->shape.max_degree < g->shape.arcs / 64) return total * min(g->shape.max_degree, 16) + 1;
-#endif
-  int sample[FAL_SAMPLES];
-  const int wanted = g->shape.max_degree > 64 ? FAL_SAMPLES : clamp(total / 256, 16L, (long)FAL_SAMPLES);
-  const int size = fal_sample(&c->worker, FAL_CANDIDATES, total, wanted, sample);
-  long edges = 0;
-#ifdef FAL_BEST_FIRST
-  if (FAL_CANDIDATES->head->deferring) {
-    FAL_KEY keys[FAL_SAMPLES];
-    FAL_AS_WRITTEN for (int i = 0; i < size; ++i) keys[i] = FAL_STAGE(key)(c, sample[i]);
-    const long budget = max(FAL_EDGES_PER_CANDIDATE * total, 64L) * size / total;
-    FAL_KEY limit = keys[0];
-    FAL_AS_WRITTEN for (int left = size; left > 0 && edges < budget;) {
-      limit = keys[0];
-      FAL_AS_WRITTEN for (int i = 1; i < left; ++i) limit = FAL_BEFORE(keys[i], limit) ? keys[i] : limit;
-      FAL_AS_WRITTEN for (int i = left - 1; i >= 0; --i) {
-        if (FAL_BEFORE(limit, keys[i])) continue;
-        edges += FAL_FORWARD(degree)(g, sample[i]) + 2;
-        keys[i] = keys[--left];
-        sample[i] = sample[left];
-      }
-    }
-    FAL_AS_KEY(FAL_CANDIDATES->head->limit) = limit;
-    return edges * (total / size) + 1;
-  }
-#endif
-  FAL_AS_WRITTEN for (int i = 0; i < size; ++i) edges += FAL_FORWARD(degree)(g, sample[i]) + 2;
-  return edges * (total / size) + 1;
-#else
-#ifdef FAL_BEST_FIRST
-  FAL_AS_KEY(FAL_CANDIDATES->head->limit) =
-      FAL_BEFORE(FAL_KEY_LEAST, FAL_KEY_GREATEST) ? FAL_KEY_GREATEST : FAL_KEY_LEAST;
-#endif
-  return total * 16;
-#endif
-}
-
 FAL_INLINE long FAL_STAGE(plan_scan)(FAL_CONTEXT* c) {
   FAL_CANDIDATES->head->stale = false;
   FAL_CANDIDATES->head->marking = true;
-  fal_collect_on(&c->worker, FAL_CANDIDATES, 0);
+  fal_collect_on(&c->worker, FAL_CANDIDATES, !FAL_CANDIDATES->head->side);
 #ifdef FAL_TRACKS_KEYS
   FAL_KEY least, greatest;
   FAL_STAGE(key_range)(c, &least, &greatest, true);
 #endif
-  const int words = fal_bitmap_words(FAL_CANDIDATES->points);
-  fal_plan_chunks(&c->worker, FAL_SCAN, words, 16, 1024);
-  return words * 8L;
+  FAL_STAGE(plan_phase)(c, FAL_SCAN, 0);
+  return fal_bitmap_words(FAL_CANDIDATES->points) * 8L;
 }
 
 FAL_INLINE long FAL_STAGE(plan_round)(FAL_CONTEXT* c) {
@@ -109,7 +69,6 @@ FAL_INLINE long FAL_STAGE(plan_round)(FAL_CONTEXT* c) {
   if (total == 0) return 0;
   const long edges = FAL_STAGE(estimate)(c, total);
   fal_collect_on(&c->worker, FAL_CANDIDATES, !head->side);
-  const int words = fal_bitmap_words(shape.slots);
   head->marked = head->marking;
   // A flood is one worker's, so it may not go on much longer than the round would.
   head->flood_budget = head->deferring ? 8 * edges / c->worker.count + 65536 : 0;
@@ -122,14 +81,11 @@ FAL_INLINE long FAL_STAGE(plan_round)(FAL_CONTEXT* c) {
 #ifdef FAL_BACKWARD
   // A pull looks at every point, but leaves most at their first neighbours.
   if (may_pull && head->marked && head->marking && edges > shape.arcs / FAL_PULL_SHARE + shape.owned / 2) {
-    fal_plan_chunks(&c->worker, FAL_PULL, words, FAL_BATCH / 32, 1024);
+    FAL_STAGE(plan_phase)(c, FAL_PULL, total);
     return edges;
   }
 #endif
-  if (total > fal_queue_capacity(shape.slots))
-    fal_plan_chunks(&c->worker, FAL_PUSH_BITMAP, words, 1, 512);
-  else
-    fal_plan_chunks(&c->worker, FAL_PUSH_QUEUES, total * 4, 1, FAL_BATCH);
+  FAL_STAGE(plan_phase)(c, FAL_PUSH_QUEUES, total);
   return edges + total / 4;
 }
 
@@ -145,11 +101,8 @@ FAL_PHASE long FAL_STAGE(plan)(FAL_CONTEXT* c) {
 #endif
     if (head->stale) return FAL_STAGE(plan_scan)(c);
   } else if (phase != FAL_SCAN) {
-    if (phase == FAL_PULL) {
-      __global uint* visited = fal_bitmap(&c->worker, FAL_CANDIDATES, !head->side);
-      const int words = fal_bitmap_words(FAL_CANDIDATES->points);
-      for (int i = 0; i < words; ++i) visited[i] = 0;
-    }
+    const long tidying = phase == FAL_PULL ? FAL_STAGE(tidy)(c) : 0;
+    if (tidying > 0) return tidying;
 #ifdef FAL_BEST_FIRST
     // Once order is not free, one round that puts nothing off catches up with a true round.
     if (!head->deferring) return 0;

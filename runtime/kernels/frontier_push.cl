@@ -1,14 +1,5 @@
 // The phases of frontier.cl that visit the candidates, in batches whose memory is asked for ahead.
 
-// Whether the candidate is put off to a later round.
-FAL_INLINE fal_bool FAL_STAGE(waits)(FAL_CONTEXT* c, long p) {
-#if defined(FAL_BEST_FIRST) || defined(FAL_BY_LEVEL)
-  return FAL_BEFORE(FAL_AS_KEY(FAL_CANDIDATES->head->limit), FAL_STAGE(key)(c, p));
-#else
-  return false;
-#endif
-}
-
 // Fills `batch` from the bitmap, going on at `*word`. Gives how many points it holds, or -1 at the end.
 FAL_INLINE int FAL_STAGE(take_bitmap)(FAL_CONTEXT* c, int* batch, long* word, long* last) {
   fal_candidates* set = FAL_CANDIDATES;
@@ -43,7 +34,8 @@ FAL_INLINE int FAL_STAGE(take_queue)(FAL_CONTEXT* c, int* batch, long* turn) {
     __global fal_lane* lane = fal_lanes(set) + owner;
     const uint count = lane->count[side];
     if (lane->cursor >= count) continue;
-    const uint first = c->worker.alone ? (lane->cursor += chunk) - chunk : atomic_add(&lane->cursor, chunk);
+    const uint first =
+        FAL_EITHER(c->worker.alone, (lane->cursor += chunk) - chunk, atomic_add(&lane->cursor, chunk));
     __global const int* queue = fal_queue(&c->worker, set, side, owner);
     __global uint* bitmap = fal_bitmap(&c->worker, set, side);
     const fal_bool marked = set->head->marked;

@@ -4,7 +4,7 @@ FAL_PHASE void FAL_STAGE(scan)(const FAL_CONTEXT* shared) {
   FAL_COPY_CONTEXT(shared);
   FAL_STAGE(start)(c);
   fal_candidates* set = FAL_CANDIDATES;
-  __global uint* other = fal_bitmap(&c->worker, set, 1);
+  __global uint* other = fal_bitmap(&c->worker, set, !set->head->side);
   const long base = FAL_PARTITIONED ? c->FAL_GRAPH.shape.first : 0;
   for (long first, last; fal_take_chunk(&c->worker, &first, &last);) {
     FAL_AS_WRITTEN for (long word = first; word < last; ++word) {

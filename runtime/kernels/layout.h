@@ -3,7 +3,7 @@
 #define FAL_LAYOUT_H
 // NOLINTBEGIN
 
-#ifdef __OPENCL_VERSION__
+#if defined(__OPENCL_VERSION__) || defined(__OPENCL_C_VERSION__)
 #define FAL_GLOBAL __global
 #define FAL_INLINE static inline __attribute__((always_inline))
 // A device's `bool` has no fixed size.
@@ -37,6 +37,26 @@ enum { FAL_AT_STEP, FAL_AT_STAGE, FAL_AT_WORK, FAL_AT_END };
 // What one launch of a region's kernel does: rounds of all of it, or one half of one round.
 enum { FAL_RUN, FAL_WORK, FAL_ADVANCE };
 
+// Where a phase of the GPU schedule takes its rows from: the stage's items, the pieces of the lists that were
+// too long for one work-group, or the items that wait for those pieces.
+enum { FAL_FROM_ITEMS, FAL_FROM_PIECES, FAL_FROM_HUBS };
+
+// What the GPU schedule adds to the control block.
+typedef struct {
+  // The driver's settings, which docs/devices.md describes.
+  int lane_arcs;
+  int piece_arcs;
+  int solo_cost;
+  int round_arcs;
+  int workspace_bytes;
+  // The phase.
+  int source;
+  int crew;        // how many work-groups take part
+  int lane_shift;  // the log of how many arcs a lane follows
+  int resumes;     // whether the items have more to do after their pieces
+  uint pieces;
+} fal_groups;
+
 // The head of a region's state. What workers contend for has cache lines of its own.
 typedef struct {
   uint gate;
@@ -58,7 +78,8 @@ typedef struct {
   long budget;  // the cost after which a best-first stage stops for an exchange
   int partition;
   int partitions;
-  long pad2[7];
+  fal_groups groups;
+  long pad2[2];
 
   // The first failed check: a site from 1 up, or minus one minus the number of a binding that must grow.
   int failure;
@@ -85,7 +106,8 @@ typedef struct {
 typedef struct {
   uint size;
   uint capacity;
-  uint pad[30];
+  uint pool;  // on a GPU, how many heads a private collection lies beyond its group's pool
+  uint pad[29];
 } fal_bag;
 
 #define FAL_ITEMS(type, bag) ((FAL_GLOBAL type*)((bag) + 1))
@@ -99,6 +121,9 @@ FAL_INLINE long fal_bag_size(FAL_GLOBAL const fal_bag* bag) {
 FAL_INLINE ulong fal_bag_stride(ulong capacity, ulong item_bytes) {
   return 1 + (capacity * item_bytes + sizeof(fal_bag) - 1) / sizeof(fal_bag);
 }
+
+// On a GPU they are pools, one for each work-group, in which each work-item first has room for this many.
+FAL_INLINE ulong fal_first_capacity(ulong item_bytes) { return 255 / item_bytes + 1; }
 
 // The candidates of a stage: this head, a lane for each worker, two bitmaps, and two queues for each worker.
 // One side holds this round's candidates while the other collects the next round's.
@@ -115,13 +140,16 @@ typedef struct {
   long level;
   long horizon;
   long flood_budget;
-  long pad[8];
+  // On a GPU: how many candidates there were at the last survey, and its guess of their edges.
+  long surveyed;
+  long edges;
+  long pad[6];
 } fal_frontier;
 
 typedef struct {
-  uint count[2];
   uint cursor;
   uint pad0;
+  uint count[2];
   long least;
   long greatest;
   long pad1[12];
@@ -132,8 +160,8 @@ FAL_INLINE int fal_bitmap_words(int points) { return (points / 1024 + 1) * 32; }
 // Past this many candidates, reading the bitmap costs less than it gains by visiting them in order.
 FAL_INLINE int fal_queue_capacity(int points) { return (points / 2048 + 2) * 32; }
 
-FAL_INLINE ulong fal_frontier_bytes(int points, int workers) {
-  const ulong words = fal_bitmap_words(points) + (ulong)workers * fal_queue_capacity(points);
+FAL_INLINE ulong fal_frontier_bytes(int points, int workers, int queue_capacity) {
+  const ulong words = fal_bitmap_words(points) + (ulong)workers * queue_capacity;
   return sizeof(fal_frontier) + workers * sizeof(fal_lane) + 2 * words * sizeof(uint);
 }
 

@@ -6,7 +6,8 @@
 #pragma OPENCL FP_CONTRACT OFF
 
 // OpenCL's own prefetch() does nothing on PoCL.
-#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__)) && !defined(INTELFPGA_CL)
+#define FAL_ON_CPU 1
 #define FAL_PREFETCH(address) __builtin_prefetch((const void*)(size_t)(address))
 #define FAL_RARELY(condition) __builtin_expect(condition, 0)
 #define FAL_LOWEST_BIT(word) __builtin_ctz(word)
@@ -14,6 +15,7 @@
 // Unrolling a short or rare loop only slows the build.
 #define FAL_AS_WRITTEN _Pragma("clang loop unroll(disable) vectorize(disable) interleave(disable)")
 #else
+#define FAL_ON_CPU 0
 #define FAL_PREFETCH(address)
 #define FAL_RARELY(condition) (condition)
 #define FAL_LOWEST_BIT(word) (31 - (int)clz((word) & -(word)))
@@ -21,29 +23,26 @@
 #define FAL_AS_WRITTEN
 #endif
 
-// Leaves a core to its other hardware thread for a moment.
-#if defined(__clang__) && defined(__x86_64__)
-#define FAL_RELAX() __builtin_ia32_pause()
+// `plain` if no other worker can interfere, and otherwise `atomic`. An FPGA has only one worker.
+#if FAL_SCHEDULE_FPGA
+#define FAL_EITHER(exclusive, plain, atomic) (plain)
+#define FAL_FRESH
 #else
-#define FAL_RELAX()
+#define FAL_EITHER(exclusive, plain, atomic) ((exclusive) ? (plain) : (atomic))
+#define FAL_FRESH volatile
 #endif
 
 #include "layout.h"
 
 typedef __global fal_control* fal_where;
 
-// One work-item, which is its whole work-group.
-typedef struct {
-  fal_where control;
-  int id;
-  int count;
-  fal_bool alone;      // no other worker runs
-  fal_bool exclusive;  // no other worker writes the elements that this one does
-} fal_worker;
-
-// A phase is a function of its own, which builds much faster than one huge kernel. It works on its own copy
-// of the context, which then lives in registers.
+// On a CPU a phase is a function of its own, which builds much faster than one huge kernel. It works on its
+// own copy of the context, which then lives in registers.
+#if FAL_ON_CPU
 #define FAL_PHASE static __attribute__((noinline))
+#else
+#define FAL_PHASE FAL_INLINE
+#endif
 #define FAL_COPY_CONTEXT(shared) \
   FAL_CONTEXT copy = *(shared);  \
   FAL_CONTEXT* const c = &copy
@@ -51,14 +50,14 @@ typedef struct {
 // Generated code passes this to its checks.
 #define here (c->worker.control)
 
-FAL_INLINE fal_worker fal_this_worker(fal_where control, int workers) {
-  const fal_worker worker = {control, get_group_id(0), workers, false, false};
-  return worker;
-}
+// Calls a function of the stage numbered `stage`, such as FAL_DISPATCH(return, plan(c)).
+#define FAL_DISPATCH(use, call) FAL_STAGES(FAL_CASE, use, call)
+#define FAL_CASE(number, name, use, call) \
+  if (stage == number) use name##_##call;
 
 // Gives whether this is the first failure, whose operands the caller then writes.
 FAL_INLINE fal_bool fal_claim_failure(fal_where w, int site) {
-  return atomic_cmpxchg(&w->failure, 0, site) == 0;
+  return FAL_EITHER(false, w->failure == 0 && (w->failure = site), atomic_cmpxchg(&w->failure, 0, site) == 0);
 }
 
 FAL_INLINE void fal_fail(fal_where w, int site, long a, long b) {
@@ -67,8 +66,7 @@ FAL_INLINE void fal_fail(fal_where w, int site, long a, long b) {
   w->operands[1] = b;
 }
 
-// Loops test this, since the values that follow a failure might keep them going for ever.
-FAL_INLINE fal_bool fal_failed(fal_where w) { return *(__global volatile int*)&w->failure != 0; }
+FAL_INLINE fal_bool fal_failed(fal_where w) { return *(__global FAL_FRESH int*)&w->failure != 0; }
 
 // Gives whether the caller is to write the operands. Only a stage of one item prints.
 FAL_INLINE fal_bool fal_claim_print(fal_where w, int site, int stream) {
@@ -93,25 +91,10 @@ FAL_INLINE long fal_bits_float(float x) {
 
 #define fal_high_product mul_hi
 
-// Takes the next chunk of the phase's items.
-FAL_INLINE fal_bool fal_take_chunk(const fal_worker* w, long* first, long* last) {
-  const uint chunk = w->alone ? w->control->cursor++ : atomic_inc(&w->control->cursor);
-  *first = chunk * w->control->chunk;
-  *last = min(*first + w->control->chunk, w->control->items);
-  return *first < *last && !fal_failed(w->control);
-}
-
 // How many of `items` fall to the partitions before this one.
 FAL_INLINE long fal_dealt(fal_where control, long items, int partition) {
   const int partitions = FAL_PARTITIONED ? control->partitions : 1;
   return items / partitions * partition + min(items % partitions, (long)partition);
-}
-
-// Plans a phase of `items` in enough chunks to even out the workers, each a multiple of `least`.
-FAL_INLINE void fal_plan_chunks(const fal_worker* w, int phase, long items, long least, long most) {
-  w->control->phase = phase;
-  w->control->items = items;
-  w->control->chunk = max(clamp(items / (w->count * 16) / least * least, least, most), items >> 30);
 }
 
 #include "arithmetic.h"
@@ -119,8 +102,10 @@ FAL_INLINE void fal_plan_chunks(const fal_worker* w, int phase, long items, long
 
 // These build on the two above.
 #include "bag.cl"
-#include "candidates.cl"
 #include "graph.h"
 #include "set.h"
+
+// The schedule's worker, and what builds on it.
+#include "worker.cl"
 
 #endif

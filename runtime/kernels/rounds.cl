@@ -1,16 +1,19 @@
 // Takes a region round and round: its step, then the phases of the stage that the step asks for.
 //
-// Expects FAL_CONTEXT, and FAL_REGION(name) for:
-//   step(c, after)   runs the scalar code that follows the stage `after`. Gives the next stage, 0 at the end,
-//                    or a negative number for an exchange, which is the driver's to make.
-//   plan(c, stage)   prepares the stage's next phase; gives a guess of its cost in edges, or 0 if it is done
-//   work(c, stage)   does chunks of the phase until none is left
+// Expects what advance.cl does, and each stage's work(c), which does chunks of the phase until none is left.
 //
 // On a device whose workers share coherent memory, one launch does many phases. A worker joins an open phase
 // through the gate, and the last to leave it plans the next. No worker depends on another being scheduled:
 // one that finds the gate closed lingers a short while and ends, and whoever is present does all the work.
 
 #ifndef FAL_LINGER_SPINS
+// Leaves a core to its other hardware thread for a moment.
+#if defined(__clang__) && defined(__x86_64__)
+#define FAL_RELAX() __builtin_ia32_pause()
+#else
+#define FAL_RELAX()
+#endif
+
 // About a millisecond, of which the first few microseconds are at full speed.
 #define FAL_LINGER_SPINS (1 << 15)
 #define FAL_EAGER_SPINS (1 << 12)
@@ -45,33 +48,9 @@ FAL_INLINE fal_bool fal_leave(fal_where control) {
 }
 #endif
 
-// Gives the cost of the next phase, or 0 if it is the driver's turn.
-FAL_INLINE long FAL_REGION(advance)(FAL_CONTEXT* c) {
-  const fal_where control = c->worker.control;
-  c->worker.alone = c->worker.exclusive = true;
-  if (control->printing != 0) return 0;
-  while (!fal_failed(control)) {
-    if (control->position == FAL_AT_STEP) {
-      control->stage = FAL_REGION(step)(c, control->stage);
-      if (control->stage == 0 || fal_failed(control)) break;
-      if (control->stage < 0) return 0;
-      control->position = FAL_AT_STAGE;
-      control->phase = FAL_BEGUN;
-      control->spent = 0;
-    }
-    const long cost = FAL_REGION(plan)(c, control->stage);
-    if (cost > 0) {
-      control->position = FAL_AT_WORK;
-      control->cursor = 0;
-      control->rounds += 1;
-      control->spent += cost;
-      return cost;
-    }
-    control->position = FAL_AT_STEP;
-  }
-  control->position = FAL_AT_END;
-  return 0;
-}
+#include "advance.cl"
+
+FAL_INLINE void FAL_REGION(work)(FAL_CONTEXT* c, int stage){FAL_DISPATCH(, work(c))}
 
 FAL_INLINE void FAL_REGION(rounds)(FAL_CONTEXT* c, int mode) {
   const fal_where control = c->worker.control;
@@ -103,3 +82,4 @@ FAL_INLINE void FAL_REGION(rounds)(FAL_CONTEXT* c, int mode) {
 
 #undef FAL_CONTEXT
 #undef FAL_REGION
+#undef FAL_STAGES

@@ -32,19 +32,9 @@ FAL_INLINE long FAL_STAGE(plan)(FAL_CONTEXT* c) {
   return count == 1 ? 1 : min(count, 1L << 32) * FAL_ITEM_COST;
 }
 
-FAL_PHASE void FAL_STAGE(work)(const FAL_CONTEXT* shared) {
-  if (!FAL_IS_USED) return;
-  FAL_COPY_CONTEXT(shared);
-  const long base = FAL_PARTITIONED ? c->worker.control->base : 0;
-  for (long first, last; fal_take_chunk(&c->worker, &first, &last);) {
-    FAL_STAGE(start)(c);
-    for (long i = base + first; i < base + last; ++i) FAL_STAGE(item)(c, i);
-    FAL_STAGE(finish)(c);
-  }
-}
+#include "sweep_work.cl"
 
-#undef FAL_STAGE
-#undef FAL_GRAPH
+#include "stage_end.cl"
 #undef FAL_ITEM_COST
 #undef FAL_RECEIVES
 #undef FAL_IS_USED

@@ -50,6 +50,5 @@ FAL_PHASE void FAL_STAGE(work)(const FAL_CONTEXT* shared) {
   }
 }
 
-#undef FAL_STAGE
-#undef FAL_GRAPH
+#include "stage_end.cl"
 #undef FAL_SUM

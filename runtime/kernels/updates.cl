@@ -3,32 +3,11 @@
 // fal_exchange_T stores `value` if the place holds `expected`, and gives what it held.
 #define FAL_EXCHANGE(type, bits, compare_exchange)                                                           \
   FAL_INLINE type fal_exchange_##type(fal_bool exclusive, __global type* place, type expected, type value) { \
-    if (exclusive) {                                                                                         \
-      *place = value;                                                                                        \
-      return expected;                                                                                       \
-    }                                                                                                        \
-    return as_##type(compare_exchange((__global bits*)place, as_##bits(expected), as_##bits(value)));        \
+    return FAL_EITHER(                                                                                       \
+        exclusive, (*place = value, expected),                                                               \
+        as_##type(compare_exchange((__global bits*)place, as_##bits(expected), as_##bits(value))));          \
   }                                                                                                          \
   FAL_INLINE fal_bool fal_identical_##type(type a, type b) { return as_##bits(a) == as_##bits(b); }
-
-// OpenCL has no atomics on bytes, so these exchange the word around one.
-#define FAL_BYTE_EXCHANGE(type)                                                                              \
-  FAL_INLINE type fal_exchange_##type(fal_bool exclusive, __global type* place, type expected, type value) { \
-    if (exclusive) {                                                                                         \
-      *place = value;                                                                                        \
-      return expected;                                                                                       \
-    }                                                                                                        \
-    const uint offset = (size_t)place & 3;                                                                   \
-    __global uint* word = (__global uint*)(place - offset);                                                  \
-    const uint shift = 8 * FAL_BYTE_PLACE(offset);                                                           \
-    for (uint old = *word;;) {                                                                               \
-      if ((type)(old >> shift) != expected) return (type)(old >> shift);                                     \
-      const uint seen = atomic_cmpxchg(word, old, (old & ~(255u << shift)) | (uint)(uchar)value << shift);   \
-      if (seen == old) return expected;                                                                      \
-      old = seen;                                                                                            \
-    }                                                                                                        \
-  }                                                                                                          \
-  FAL_INLINE fal_bool fal_identical_##type(type a, type b) { return a == b; }
 
 #ifdef __ENDIAN_LITTLE__
 #define FAL_BYTE_PLACE(offset) (offset)
@@ -36,18 +15,40 @@
 #define FAL_BYTE_PLACE(offset) (3 - (offset))
 #endif
 
-FAL_BYTE_EXCHANGE(fal_bool)
-FAL_BYTE_EXCHANGE(fal_char)
-FAL_BYTE_EXCHANGE(uchar)
+#if !FAL_SCHEDULE_FPGA
+// OpenCL has no atomics on bytes, so this exchanges the word around one.
+FAL_INLINE uchar fal_byte_cmpxchg(__global uchar* place, uchar expected, uchar value) {
+  const uint offset = (size_t)place & 3;
+  __global uint* word = (__global uint*)(place - offset);
+  const uint shift = 8 * FAL_BYTE_PLACE(offset);
+  for (uint old = *word;;) {
+    if ((uchar)(old >> shift) != expected) return old >> shift;
+    const uint seen = atomic_cmpxchg(word, old, (old & ~(255u << shift)) | (uint)value << shift);
+    if (seen == old) return expected;
+    old = seen;
+  }
+}
+#endif
+
+#if FAL_HAS_LONG_ATOMICS
+#define FAL_LONG_CMPXCHG atom_cmpxchg
+#else
+// The driver sees to it that no two workers meet here.
+#define FAL_LONG_CMPXCHG(place, expected, value) (*(place) = (value), (expected))
+#endif
+
+#define as_fal_bool as_uchar
+#define as_fal_char as_char
+FAL_EXCHANGE(fal_bool, uchar, fal_byte_cmpxchg)
+FAL_EXCHANGE(fal_char, uchar, fal_byte_cmpxchg)
+FAL_EXCHANGE(uchar, uchar, fal_byte_cmpxchg)
 FAL_EXCHANGE(int, uint, atomic_cmpxchg)
 FAL_EXCHANGE(uint, uint, atomic_cmpxchg)
 FAL_EXCHANGE(float, uint, atomic_cmpxchg)
-#ifdef cl_khr_int64_base_atomics
-FAL_EXCHANGE(long, ulong, atom_cmpxchg)
-FAL_EXCHANGE(ulong, ulong, atom_cmpxchg)
+FAL_EXCHANGE(long, ulong, FAL_LONG_CMPXCHG)
+FAL_EXCHANGE(ulong, ulong, FAL_LONG_CMPXCHG)
 #if FAL_HAS_DOUBLE
-FAL_EXCHANGE(double, ulong, atom_cmpxchg)
-#endif
+FAL_EXCHANGE(double, ulong, FAL_LONG_CMPXCHG)
 #endif
 
 // A worker's part of a floating sum. Letting the compiler reorder it lets it vectorise the loop.

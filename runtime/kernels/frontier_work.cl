@@ -1,0 +1,81 @@
+// The phases of frontier.cl on CPUs and FPGAs, and what its plan must know of them.
+
+FAL_INLINE void FAL_STAGE(track_word)(FAL_CONTEXT* c, long word, uint bits) {
+#ifdef FAL_TRACKS_KEYS
+  FAL_FOR_BITS (p, word, bits) FAL_STAGE(track)(c, p);
+#endif
+}
+
+// Guesses from a sample how many edges the round will follow. Under FAL_BEST_FIRST it also sets the limit: a
+// round takes only enough of the best candidates to pay for putting off the others, so the width of a bucket
+// follows the data.
+FAL_INLINE long FAL_STAGE(estimate)(FAL_CONTEXT* c, long total) {
+#ifdef FAL_FORWARD
+  const fal_graph* g = &c->FAL_GRAPH;
+#ifndef FAL_BEST_FIRST
+  if (total * g->shape.max_degree < g->shape.arcs / 64) return total * min(g->shape.max_degree, 16) + 1;
+#endif
+  int sample[FAL_SAMPLES];
+  const int wanted = g->shape.max_degree > 64 ? FAL_SAMPLES : clamp(total / 256, 16L, (long)FAL_SAMPLES);
+  const int size = fal_sample(&c->worker, FAL_CANDIDATES, total, wanted, sample);
+  long edges = 0;
+#ifdef FAL_BEST_FIRST
+  if (FAL_CANDIDATES->head->deferring) {
+    FAL_KEY keys[FAL_SAMPLES];
+    FAL_AS_WRITTEN for (int i = 0; i < size; ++i) keys[i] = FAL_STAGE(key)(c, sample[i]);
+    const long budget = max(FAL_EDGES_PER_CANDIDATE * total, 64L) * size / total;
+    FAL_KEY limit = keys[0];
+    FAL_AS_WRITTEN for (int left = size; left > 0 && edges < budget;) {
+      limit = keys[0];
+      FAL_AS_WRITTEN for (int i = 1; i < left; ++i) limit = FAL_BEFORE(keys[i], limit) ? keys[i] : limit;
+      FAL_AS_WRITTEN for (int i = left - 1; i >= 0; --i) {
+        if (FAL_BEFORE(limit, keys[i])) continue;
+        edges += FAL_FORWARD(degree)(g, sample[i]) + 2;
+        keys[i] = keys[--left];
+        sample[i] = sample[left];
+      }
+    }
+    FAL_AS_KEY(FAL_CANDIDATES->head->limit) = limit;
+    return edges * (total / size) + 1;
+  }
+#endif
+  FAL_AS_WRITTEN for (int i = 0; i < size; ++i) edges += FAL_FORWARD(degree)(g, sample[i]) + 2;
+  return edges * (total / size) + 1;
+#else
+#ifdef FAL_BEST_FIRST
+  FAL_AS_KEY(FAL_CANDIDATES->head->limit) = FAL_WORST_KEY;
+#endif
+  return total * 16;
+#endif
+}
+
+FAL_INLINE void FAL_STAGE(plan_phase)(FAL_CONTEXT* c, int phase, long total) {
+  const int words = fal_bitmap_words(FAL_CANDIDATES->points);
+  if (phase != FAL_PUSH_QUEUES)
+    fal_plan_chunks(&c->worker, phase, words, FAL_BATCH / 32, 1024);
+  else if (total > fal_queue_capacity(FAL_CANDIDATES->points))
+    fal_plan_chunks(&c->worker, FAL_PUSH_BITMAP, words, 1, 512);
+  else
+    fal_plan_chunks(&c->worker, FAL_PUSH_QUEUES, total * 4, 1, FAL_BATCH);
+}
+
+FAL_INLINE long FAL_STAGE(tidy)(FAL_CONTEXT* c) {
+  __global uint* visited = fal_bitmap(&c->worker, FAL_CANDIDATES, !FAL_CANDIDATES->head->side);
+  const int words = fal_bitmap_words(FAL_CANDIDATES->points);
+  for (int i = 0; i < words; ++i) visited[i] = 0;
+  return 0;
+}
+
+#include "frontier_plan.cl"
+#include "frontier_pull.cl"
+#include "frontier_push.cl"
+#include "frontier_scan.cl"
+
+FAL_INLINE void FAL_STAGE(work)(FAL_CONTEXT* c) {
+  const int phase = c->worker.control->phase;
+  if (phase == FAL_SCAN) FAL_STAGE(scan)(c);
+  if (phase == FAL_PUSH_QUEUES || phase == FAL_PUSH_BITMAP) FAL_STAGE(push)(c, phase == FAL_PUSH_BITMAP);
+#ifdef FAL_BACKWARD
+  if (phase == FAL_PULL) FAL_STAGE(pull)(c);
+#endif
+}
