@@ -55,6 +55,7 @@ bool runPipeline(ir::Module& module, const Sources& sources, const PipelineOptio
   optimising("order-fixed-points", ir::orderFixedPoints);
   optimising("tile-sums", ir::tileSums);
   optimising("uncheck-counts", ir::uncheckCounts);
+  always("plan-exchanges", ir::planExchanges);
 
   // What the printers spell out.
   always("privatise", ir::privatise);

@@ -1,6 +1,13 @@
 #include "compiler/ir/region.h"
 
+#include <algorithm>
+
 namespace fal::ir {
+
+Stage& Region::stage(int stageNumber) {
+  return *std::find_if(stages.begin(), stages.end(),
+                       [&](const Stage& each) { return each.number == stageNumber; });
+}
 
 std::vector<Block*> Region::blocks() {
   std::vector<Block*> all = {&step.body};

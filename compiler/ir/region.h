@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/ir/module.h"
+#include "compiler/ir/sharing.h"
 
 namespace fal::ir {
 
@@ -63,8 +63,10 @@ struct Setting {
 
 /// One parallel loop. Its skeleton is frontier.cl, tiles.cl or, with neither of those members, sweep.cl.
 struct Stage {
-  /// From 1, in the order of the program's text.
+  /// From 1, in the order of the program's text; then those that receive.
   int number = 0;
+  /// Whether it makes candidates of the points that an exchange changed.
+  bool receives = false;
   /// split-stages moves its body into `functions`.
   Stmt loop;
   /// Whether it stands in a loop, on the host or in the step.
@@ -118,8 +120,9 @@ struct Region {
   /// Those with Storage::Constant or Storage::Worker.
   std::vector<Var*> workerVars;
   std::vector<Binding> bindings;
+  RegionSharing sharing;
 
-  Stage& stage(int stageNumber) { return stages[stageNumber - stages.front().number]; }
+  Stage& stage(int stageNumber);
   /// The step's body, and every block of every stage.
   std::vector<Block*> blocks();
 };

@@ -45,6 +45,7 @@ class Binder {
       bindingOf(store, {Kind::PrivateBags});
       return;
     }
+    if (store->type.kind == TypeKind::PointProperty) need(store->type.graph, {});
     Binding& binding = bindingOf(store, {Kind::Reads, Kind::Writes, Kind::Grows});
     binding.kind = std::max(binding.kind, kind);
   }

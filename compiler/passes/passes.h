@@ -69,6 +69,10 @@ void tileSums(Module& module);
 /// Removes the overflow check from counts of neighbours, which would keep their loops from being vectorised.
 void uncheckCounts(Module& module);
 
+/// Derives what each partition must hold and what partitions exchange after each stage, and has the step ask
+/// for those exchanges. Must follow every pass that chooses a schedule.
+void planExchanges(Module& module);
+
 /// Gives workers their own copies of the scalars that a stage only reads, and partial results for those that
 /// it only updates. Marks the updates that no other worker can meet.
 void privatise(Module& module);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 namespace fal::rt {
@@ -10,13 +11,21 @@ struct Stats {
   double loadSeconds = 0;
   double buildSeconds = 0;
   double prepareSeconds = 0;
+  /// The part of it that went into choosing the owners of the points.
+  double partitionSeconds = 0;
   double outputSeconds = 0;
   std::vector<double> runSeconds;
   // Counts for the last repeat.
   int64_t rounds = 0;
   int64_t launches = 0;
   int64_t bytesSent = 0;
+  int64_t exchanges = 0;
+  int64_t messages = 0;
   int64_t peakDeviceBytes = 0;
+  int64_t peakHostBytes = 0;
+  /// How the points were last dealt out.
+  std::string partitioner = "none";
+  int ranks = 1;
   int partitions = 1;
   int devices = 0;
 };

@@ -22,6 +22,8 @@ class Message {
   size_t size() const { return size_; }
   bool atEnd() const { return taken_ >= size_; }
   void rewind() { taken_ = 0; }
+  /// Keeps the first bytes, and the room for the others.
+  void truncate(size_t bytes) { size_ = aligned(bytes); }
 
   /// Room for `count` more items, valid until the message next grows.
   template <class T>

@@ -44,6 +44,13 @@ void Transport::allGather(const void* own, void* all, size_t bytes) {
   for (int root = 0; root < size(); ++root) broadcast(parts + root * bytes, bytes, root);
 }
 
+void Transport::sum(std::vector<int64_t>& counts) {
+  std::vector<int64_t> all(counts.size() * size());
+  allGather(counts.data(), all.data(), counts.size() * sizeof(int64_t));
+  std::fill(counts.begin(), counts.end(), 0);
+  for (size_t i = 0; i < all.size(); ++i) counts[i % counts.size()] += all[i];
+}
+
 std::map<int, Message> Transport::exchange(std::map<int, Message> outgoing, const std::vector<int>& sources) {
   std::map<int, Message> incoming;
   std::map<int, uint64_t> sentSizes;

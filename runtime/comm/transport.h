@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <string>
@@ -25,6 +26,8 @@ class Transport {
   /// The same among the ranks on this host.
   virtual int hostRank() const { return rank(); }
   virtual int hostSize() const { return size(); }
+  /// Lowers the size of the pieces in which messages travel, for tests.
+  virtual void limitMessages(size_t /*bytes*/) {}
 
   /// Messages between two ranks with one tag, from 0 to 30,000, arrive in order. The memory is the
   /// transport's until `wait`, and both sides give the same size.
@@ -38,6 +41,8 @@ class Transport {
   virtual void broadcast(void* data, size_t bytes, int root = 0);
   /// `all` gets each rank's `bytes` in turn.
   virtual void allGather(const void* own, void* all, size_t bytes);
+  /// Adds the ranks' counts, place by place.
+  virtual void sum(std::vector<int64_t>& counts);
   /// Sends one message to each rank in `outgoing`, and gives one from each of `sources`.
   std::map<int, Message> exchange(std::map<int, Message> outgoing, const std::vector<int>& sources);
   /// Takes a message for each rank, and gives one from each.
@@ -71,5 +76,9 @@ class Transport {
 
 /// The transport of a run with one process.
 std::unique_ptr<Transport> singleProcess();
+
+/// That of the ranks that were started together, in a program that is linked with falc's MPI library before
+/// its runtime. In any other program it is `singleProcess`.
+std::unique_ptr<Transport> connectRanks();
 
 }  // namespace fal::rt

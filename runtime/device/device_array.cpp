@@ -69,10 +69,8 @@ void DeviceArray::release() {
 }
 
 void DeviceArray::load() {
-  std::unique_lock<std::recursive_mutex> lock(memory_.mutex_);
-  if (buffer_.get() != nullptr) {
-    memory_.resident_.splice(memory_.resident_.end(), memory_.resident_, place_);
-  } else {
+  if (buffer_.get() == nullptr) {
+    const Lock lock(memory_.mutex_);
     memory_.makeRoom(footprint());
     const cl_mem_flags access = use_ == Use::Read ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE;
     buffer_ = memory_.inPlace_
@@ -82,13 +80,12 @@ void DeviceArray::load() {
     memory_.used_ += footprint();
     memory_.peak_ = std::max(memory_.peak_, memory_.used_);
   }
-  if (newest_ == Newest::Host && !memory_.inPlace_)
-    memory_.transfers_.enqueueWriteBuffer(buffer_, CL_TRUE, 0, footprint(), data_);
+  if (!memory_.inPlace_) memory_.transfers_.enqueueWriteBuffer(buffer_, CL_TRUE, 0, footprint(), data_);
   newest_ = Newest::Device;
 }
 
 const cl::Buffer& DeviceArray::onDevice() {
-  if (data_ == nullptr || (holders_ > 0 && newest_ == Newest::Device)) return buffer_;
+  if (data_ == nullptr || newest_ == Newest::Device) return buffer_;
   try {
     load();
   } catch (const cl::Error& error) {
@@ -126,8 +123,15 @@ void DeviceArray::evict() {
 
 Residence::Residence(std::vector<DeviceArray*> arrays) : arrays_(std::move(arrays)) {
   for (DeviceArray* array : arrays_) {
+    // One that is held already is safe from another thread, which may have the lock for a long transfer.
+    if (array->holders_ > 0) {
+      ++array->holders_;
+      continue;
+    }
     const Lock lock(array->memory_.mutex_);
     ++array->holders_;
+    std::list<DeviceArray*>& resident = array->memory_.resident_;
+    if (array->buffer_.get() != nullptr) resident.splice(resident.end(), resident, array->place_);
   }
   try {
     for (DeviceArray* array : arrays_) array->onDevice();
@@ -138,10 +142,7 @@ Residence::Residence(std::vector<DeviceArray*> arrays) : arrays_(std::move(array
 }
 
 void Residence::leave() {
-  for (DeviceArray* array : arrays_) {
-    const Lock lock(array->memory_.mutex_);
-    --array->holders_;
-  }
+  for (DeviceArray* array : arrays_) --array->holders_;
 }
 
 }  // namespace fal::rt

@@ -2,6 +2,7 @@
 // them.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <list>
 #include <mutex>
@@ -101,7 +102,7 @@ class DeviceArray {
   Use use_;
   cl::Buffer buffer_;
   Newest newest_ = Newest::Host;
-  int holders_ = 0;
+  std::atomic<int> holders_ = 0;
   std::list<DeviceArray*>::iterator place_;
 };
 

@@ -1,138 +1,164 @@
 #include "runtime/driver/driver.h"
 
+#include <fmt/format.h>
 #include <omp.h>
 
-#include <algorithm>
-#include <cstring>
+#include <cmath>
+#include <limits>
 #include <utility>
 
-#include "runtime/base/error.h"
 #include "runtime/base/stopwatch.h"
 #include "runtime/driver/graph_data.h"
-#include "runtime/driver/store.h"
 
 namespace fal::rt {
 namespace {
 
 using Kind = Binding::Kind;
+using Streaming = Lockstep::Streaming;
+
+constexpr int mostPartitionsPerDevice = 4096;
 
 bool canRunOutOfRoom(const Binding& binding) {
   return binding.kind == Kind::Grows || binding.kind == Kind::PrivateBags;
 }
 
-bool mayRunAgain(const RegionCall& call) {
-  return std::any_of(call.bindings.begin(), call.bindings.end(), canRunOutOfRoom);
-}
-
-/// Room costs nothing until it is used, so the first guess is one that most loops never outgrow.
-int64_t firstRoom(const RegionCall& call, Kind kind) {
+/// Room costs nothing until it is used, so the first guess is one that most loops never outgrow. Under a
+/// limit on memory it does cost, and collections start small.
+int64_t firstRoom(const RegionCall& call, Kind kind, size_t limit) {
   int64_t room = 4096;
   for (const Binding& binding : call.bindings) {
     if (binding.kind != Kind::Graph) continue;
     const fal_shape shape = binding.graph->shape();
     room = std::max(room, kind == Kind::Grows ? 4 * int64_t{shape.points} : 2 * int64_t{shape.max_degree});
   }
-  return std::min(room, FAL_MOST_ITEMS);
+  return std::clamp<int64_t>(std::min(room, static_cast<int64_t>(limit / 1024)), 1, FAL_MOST_ITEMS);
 }
 
-/// What a region may write, as it was before.
-class Snapshot {
- public:
-  explicit Snapshot(const RegionCall& call) {
-    if (!mayRunAgain(call)) return;
-    for (const Binding& binding : call.bindings) {
-      if (binding.kind != Kind::Writes && binding.kind != Kind::Grows) continue;
-      const Memory& copy = copies_.emplace_back(binding.store, Memory(binding.store->usedBytes())).second;
-      std::memcpy(copy.data(), binding.store->onHost().data(), copy.size());
-    }
-  }
-
-  void restore() const {
-    for (const auto& [store, copy] : copies_) std::memcpy(store->onHost().data(), copy.data(), copy.size());
-  }
-
- private:
-  std::vector<std::pair<Store*, Memory>> copies_;
-};
+[[noreturn]] void refuse(const RegionCall& call, const Placement::Demand& demand) {
+  const bool replicates = std::any_of(call.bindings.begin(), call.bindings.end(), [](const Binding& binding) {
+    return binding.reach != Reach::Neighbours;
+  });
+  const char* hint = replicates ? "; `falc explain` says what its loops need whole, and why" : "";
+  if (demand.alone > 1)
+    throw Error(fmt::format(
+        "however finely the graph is split, kernel {} needs {} bytes of a device's memory at "
+        "once, but {} are available{}",
+        call.kernel + std::strcspn(call.kernel, "123456789"), demand.aloneBytes, demand.limit, hint));
+  throw Error(
+      fmt::format("however finely the graph is split, an array of kernel {} is {:.2f} times the device's "
+                  "largest buffer{}",
+                  call.kernel + std::strcspn(call.kernel, "123456789"), demand.array, hint));
+}
 
 }  // namespace
 
 void Driver::run(const RegionCall& call, const Printer& print) {
-  std::vector<int64_t>& room = room_[call.kernel];
-  room.resize(call.bindings.size());
-  for (size_t i = 0; i < room.size(); ++i) {
-    const Binding& binding = call.bindings.begin()[i];
-    if (canRunOutOfRoom(binding)) room[i] = std::max(room[i], firstRoom(call, binding.kind));
+  History& history = history_[call.kernel];
+  history.perDevice = std::max(history.perDevice, partitions_.leastPerDevice());
+  history.room.resize(call.bindings.size());
+  for (size_t i = 0; i < history.room.size(); ++i)
+    if (canRunOutOfRoom(call.binding(i)))
+      history.room[i] =
+          std::max(history.room[i], firstRoom(call, call.binding(i).kind, partitions_.tightestLimit()));
+  try {
+    while (!attempt(call, history, print)) scratch_.clear();
+  } catch (...) {
+    scratch_.clear();
+    throw;
   }
-  while (!attempt(call, room, print)) scratch_.clear();
 }
 
-/// Gives false, with everything as it was, if a collection needs more `room`.
-bool Driver::attempt(const RegionCall& call, std::vector<int64_t>& room, const Printer& print) {
-  for (size_t i = 0; i < room.size(); ++i)
-    if (Store* store = call.bindings.begin()[i].store) store->fit(room[i]);
-  const Snapshot snapshot(call);
-  Device& device = partitions_.devices().front();
-  Launcher launcher(device, bind(call, room, device), call.stateBytes);
+/// The worst of any rank. A device may have less memory than it says, which shows only when it is used.
+Placement::Demand Driver::demandOf(Placement& placement) {
+  Placement::Demand demand = placement.demand();
+  while (demand.together <= 1 && demand.array <= 1) {
+    try {
+      placement.load();
+      break;
+    } catch (const DeviceFull&) {
+      demand = placement.demand();
+    }
+  }
+  for (const Placement::Demand& other : partitions_.transport().gathered(demand)) {
+    const double together = std::max(demand.together, other.together);
+    const double array = std::max(demand.array, other.array);
+    if (other.alone >= demand.alone) demand = other;
+    demand.together = together;
+    demand.array = array;
+  }
+  return demand;
+}
+
+/// Splits the graphs more finely until everything fits, or else until two partitions at a time do.
+std::unique_ptr<Placement> Driver::place(const RegionCall& call, History& history, Streaming& streaming) {
+  for (double lastExcess = std::numeric_limits<double>::infinity();;) {
+    auto placement = std::make_unique<Placement>(call, history.room, partitions_,
+                                                 partitions_.deal(history.perDevice), scratch_);
+    const Placement::Demand demand = demandOf(*placement);
+    streaming = demand.together <= 1  ? Streaming::No
+                : demand.alone <= 0.5 ? Streaming::Overlapped
+                                      : Streaming::OneAtATime;
+    const double excess = std::max(demand.array, streaming == Streaming::No ? 0 : 2 * demand.alone);
+    const bool fits = demand.array <= 1 && demand.alone <= 1;
+    if (excess <= 1 || (fits && history.settled)) return placement;
+    if (excess > 0.9 * lastExcess || history.perDevice == mostPartitionsPerDevice) {
+      if (!fits) refuse(call, demand);
+      history.settled = true;
+      return placement;
+    }
+    lastExcess = excess;
+    const double finer = std::ceil(history.perDevice * std::max(1.15 * excess, 1.5));
+    history.perDevice =
+        std::max(static_cast<int>(std::min<double>(finer, mostPartitionsPerDevice)), mostPerDevice_);
+    mostPerDevice_ = history.perDevice;
+    placement.reset();
+    scratch_.clear();
+  }
+}
+
+/// Gives false, with everything as it was, if a collection needs more room.
+bool Driver::attempt(const RegionCall& call, History& history, const Printer& print) {
+  Streaming streaming = Streaming::No;
+  const std::unique_ptr<Placement> placement = place(call, history, streaming);
+  stats_.partitions = std::max(stats_.partitions, placement->deal().count());
   {
     const Stopwatch stopwatch(stats_.buildSeconds);
-    launcher.build(kernels_, call.kernel, false);
+    for (int local = 0; local < placement->deal().localCount(); ++local)
+      placement->launcher(local).build(kernels_, call.kernel, !placement->direct());
+    // Else a rank's wait for another's build would count as running.
+    if (!std::exchange(history.built, true)) partitions_.transport().gathered(0);
   }
+  const bool mayRunAgain = std::any_of(call.bindings.begin(), call.bindings.end(), canRunOutOfRoom);
+  if (mayRunAgain) placement->takeSnapshot();
   // Idle OpenMP threads spin for milliseconds on the cores that the kernel needs.
   omp_pause_resource_all(omp_pause_soft);
 
-  std::copy_n(static_cast<const char*>(call.state), call.stateBytes, launcher.state());
   // An attempt that may yet be undone prints only once it is over.
   std::vector<std::tuple<const Site*, int, std::string>> held;
-  stats_.launches += launcher.run([&](const fal_control& control) {
+  const auto printOrHold = [&](const fal_control& control) {
     const Site& site = sites_[control.printing];
     const auto stream = static_cast<int>(control.stream);
-    if (mayRunAgain(call))
+    if (mayRunAgain)
       held.emplace_back(&site, stream, textAt(site, control.operands));
     else
       print(site, stream, textAt(site, control.operands));
-  });
-  stats_.peakDeviceBytes = static_cast<int64_t>(device.memory().peak());
+  };
+  const Lockstep::Outcome outcome = Lockstep(call, *placement, streaming, printOrHold, stats_).run();
 
-  const fal_control& control = launcher.control();
-  if (control.failure >= 0)
-    for (const auto& [site, stream, text] : held) print(*site, stream, text);
-  stats_.rounds += control.rounds;
-  if (control.failure > 0) {
-    scratch_.clear();
-    const Site& site = sites_[control.failure];
-    failAt(site, control.operands,
-           site.graph >= 0 ? call.bindings.begin()[site.graph].graph->topology().ids.get() : nullptr);
-  }
-  if (control.failure < 0) {
-    if (control.operands[0] > FAL_MOST_ITEMS)
-      throw Error("a collection cannot hold more than " + std::to_string(FAL_MOST_ITEMS) + " items");
-    room[-1 - control.failure] = std::min(4 * control.operands[0], FAL_MOST_ITEMS);
-    snapshot.restore();
+  if (outcome.failure < 0) {
+    checkItemCount(outcome.operands[0]);
+    history.room[-1 - outcome.failure] = std::min(4 * outcome.operands[0], FAL_MOST_ITEMS);
+    placement->restoreSnapshot();
     return false;
   }
-  std::copy_n(launcher.state(), call.stateBytes, static_cast<char*>(call.state));
-  return true;
-}
-
-std::vector<KernelArgument> Driver::bind(const RegionCall& call, const std::vector<int64_t>& room,
-                                         Device& device) {
-  Scratch& scratch = scratch_.try_emplace(call.kernel, device).first->second;
-  std::vector<KernelArgument> arguments;
-  for (size_t number = 0; number < room.size(); ++number) {
-    const Binding& binding = call.bindings.begin()[number];
-    GraphView* view = binding.graph != nullptr ? &binding.graph->view(device) : nullptr;
-    if (binding.store != nullptr) {
-      arguments.emplace_back(&binding.store->onDevice(device));
-    } else if (binding.kind == Kind::Graph && view != nullptr) {
-      for (unsigned part = 1; part <= binding.parts; part <<= 1U)
-        if ((binding.parts & part) != 0) arguments.emplace_back(&view->part(static_cast<GraphPart>(part)));
-      arguments.emplace_back(view->shape());
-    } else {
-      scratch.bind(number, binding, view, room[number], arguments);
-    }
+  for (const auto& [site, stream, text] : held) print(*site, stream, text);
+  if (outcome.failure > 0) {
+    const Site& site = sites_[outcome.failure];
+    failAt(site, outcome.operands,
+           site.graph >= 0 ? call.binding(site.graph).graph->header().ids.get() : nullptr);
   }
-  return arguments;
+  std::copy_n(placement->launcher(0).state(), call.stateBytes, static_cast<char*>(call.state));
+  return true;
 }
 
 }  // namespace fal::rt

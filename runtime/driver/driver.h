@@ -1,11 +1,10 @@
-// The one owner of rounds: it launches a region's kernel until the region ends, and between launches sees to
-// exchanges, failures and growth.
+// The one owner of rounds: it places a region on the devices, runs it to its end, and sees to failures and
+// growth.
 #pragma once
 
 #include <functional>
 
-#include "runtime/driver/scratch.h"
-#include "runtime/partition/partitions.h"
+#include "runtime/driver/lockstep.h"
 
 namespace fal::rt {
 
@@ -17,20 +16,31 @@ class Driver {
   Driver(Partitions& partitions, const char* kernels, const Site* sites, Stats& stats)
       : partitions_(partitions), kernels_(kernels), sites_(sites), stats_(stats) {}
 
-  /// Throws Error if a check fails; the state is then as it was.
+  /// Throws Error if a check fails; the state is then as it was. A collective.
   void run(const RegionCall& call, const Printer& print);
 
  private:
-  bool attempt(const RegionCall& call, std::vector<int64_t>& room, const Printer& print);
-  std::vector<KernelArgument> bind(const RegionCall& call, const std::vector<int64_t>& room, Device& device);
+  /// What a kernel's earlier runs turned out to need.
+  struct History {
+    std::vector<int64_t> room;
+    int perDevice = 1;
+    /// Whether a finer split was found not to help.
+    bool settled = false;
+    bool built = false;
+  };
+
+  bool attempt(const RegionCall& call, History& history, const Printer& print);
+  std::unique_ptr<Placement> place(const RegionCall& call, History& history, Lockstep::Streaming& streaming);
+  Placement::Demand demandOf(Placement& placement);
 
   Partitions& partitions_;
   const char* kernels_;
   const Site* sites_;
   Stats& stats_;
-  std::map<std::string, Scratch> scratch_;
-  /// The room that each kernel's collections turned out to need.
-  std::map<std::string, std::vector<int64_t>> room_;
+  ScratchPool scratch_;
+  std::map<std::string, History> history_;
+  /// Of any region so far. Another that must stream takes as many, so that the two share their layouts.
+  int mostPerDevice_ = 1;
 };
 
 }  // namespace fal::rt

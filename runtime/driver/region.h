@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <initializer_list>
 
-#include "runtime/driver/failure.h"
+#include "runtime/partition/exchange_plan.h"
 
 namespace fal::rt {
 
@@ -23,6 +23,7 @@ struct Binding {
     OutTiles,     ///< the same, for sums over out-neighbours
     PrivateBags,  ///< scratch for a collection of `itemBytes` for each worker
     Marks,        ///< scratch for a bit for each point and worker, clear between items
+    Inbox,        ///< a collection of the slots that the last exchange changed
   };
 
   Kind kind = Kind::Graph;
@@ -30,6 +31,31 @@ struct Binding {
   Store* store = nullptr;
   unsigned parts = 0;
   size_t itemBytes = 0;
+
+  // The rest matters only with several partitions.
+  Reach reach = Reach::Neighbours;
+  /// The parts that hold the edges into the partition's own points, from every slot.
+  unsigned inbound = 0;
+  /// The binding of the graph whose slots it goes by, or -1.
+  int layout = -1;
+  /// Whether kernels use the property's mirrors, and whether the step stores to them.
+  bool mirrored = false;
+  bool patched = false;
+
+  Binding& reaching(Reach value) { return reach = value, *this; }
+  Binding& withInbound(unsigned value) { return inbound = value, *this; }
+  Binding& bySlotsOf(int graphBinding) { return layout = graphBinding, *this; }
+  Binding& withMirrors() { return mirrored = true, *this; }
+  Binding& withPatches() { return patched = true, *this; }
+
+  bool writes() const { return kind == Kind::Writes || kind == Kind::Grows; }
+};
+
+/// How every region's state begins.
+struct StateHead {
+  bool partitioned;
+  /// Whether the stage before the last exchange must run again.
+  bool again;
 };
 
 struct RegionCall {
@@ -37,7 +63,11 @@ struct RegionCall {
   /// The scalars that the region reads and writes.
   void* state = nullptr;
   size_t stateBytes = 0;
+  /// A step asks for plan n with -2n - 1 before its stage, and with -2n - 2 after it.
+  const std::vector<ExchangePlan>* exchanges = nullptr;
   std::initializer_list<Binding> bindings;
+
+  const Binding& binding(size_t number) const { return bindings.begin()[number]; }
 };
 
 }  // namespace fal::rt

@@ -10,6 +10,11 @@ namespace fal::rt {
 
 class Device;
 class DeviceArray;
+class Distribution;
+class Spread;
+
+/// Throws Error if a collection cannot hold so many.
+void checkItemCount(int64_t items);
 
 class Store {
  public:
@@ -25,6 +30,8 @@ class Store {
   }
   /// Hands the array to a device until the host next asks for it.
   DeviceArray& onDevice(Device& device);
+  /// Hands a point property to the partitions in the same way. Taking it back is a collective.
+  Spread& spread(const std::shared_ptr<Distribution>& distribution);
 
   /// Makes the array fit its graph, and leaves room for `items` if it is one that kernels add to.
   virtual void fit(int64_t items) = 0;
@@ -32,10 +39,16 @@ class Store {
   virtual size_t usedBytes() { return memory_.size(); }
   /// How many of them come before the values, and describe them.
   virtual size_t headBytes() const { return 0; }
+  /// The bytes of each item if it is a collection, or 0.
+  virtual size_t itemBytes() const { return 0; }
   /// The bytes for each point if partitions keep the array by slot, or 0.
   virtual size_t rowBytes() const { return 0; }
 
  protected:
+  /// As `fit`, but gives true and leaves the array zero if it has yet to get its first values.
+  virtual bool fitUnfilled() { return fit(0), false; }
+  /// Gives the elements from `first` up to `last`, which are zero, their first values.
+  virtual void initialise(void* /*all*/, long /*first*/, long /*last*/) {}
   /// Moves to an array of `bytes`, keeping the first `kept`.
   void reallocate(size_t bytes, size_t kept);
   void swap(Store& other) noexcept;
@@ -45,6 +58,7 @@ class Store {
 
   Memory memory_;
   std::unique_ptr<DeviceArray> shared_;
+  std::unique_ptr<Spread> spread_;
   bool onDevice_ = false;
 };
 

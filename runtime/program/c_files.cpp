@@ -87,7 +87,12 @@ void Context::checkOpen(const Site& site, FILE* file) const {
 }
 
 FILE* Context::open(const std::string& path, const std::string& mode) {
-  FILE* file = std::fopen(path.c_str(), mode.c_str());
+  FILE* file = session_.leads() ? std::fopen(path.c_str(), mode.c_str()) : nullptr;
+  const int cause = session_.transport->shared(file != nullptr ? 0 : errno);
+  // The other ranks never use theirs, but must be able to tell it from others.
+  if (cause == 0 && !session_.leads() && (file = std::fopen("/dev/null", "r")) == nullptr)
+    throw std::bad_alloc();
+  errno = cause;
   if (file != nullptr) session_.openFiles[file] = path;
   return file;
 }
@@ -104,6 +109,8 @@ void Context::close(const Site& site, FILE* file) {
   auto entry = session_.openFiles.extract(file);
   if (entry && std::fclose(file) != 0)
     fail(site, fmt::format("cannot write {}: {}", entry.mapped(), std::strerror(errno)));
+  // No rank may go on to read the file before it is whole.
+  session_.transport->shared(0);
 }
 
 void Context::print(const Site& site, FILE* file, const char* format, ...) {
@@ -112,7 +119,7 @@ void Context::print(const Site& site, FILE* file, const char* format, ...) {
   va_start(arguments, format);
   const std::string text = formatted(format, arguments);
   va_end(arguments);
-  if ((file == stdout || file == stderr) && !session_.lastRepeat) return;
+  if (!session_.leads() || ((file == stdout || file == stderr) && !session_.lastRepeat)) return;
   if (file == stdout)
     session_.output.write(text);
   else if (std::fwrite(text.data(), 1, text.size(), file) != text.size())
@@ -122,7 +129,16 @@ void Context::print(const Site& site, FILE* file, const char* format, ...) {
 int Context::scan(const Site& site, FILE* file, const char* format,
                   std::initializer_list<ScanTarget> targets) {
   checkOpen(site, file);
-  return scanFile(site, file, format, targets);
+  Transport& transport = *session_.transport;
+  const int filled = transport.shared(session_.leads() ? scanFile(site, file, format, targets) : 0);
+  for (int i = 0; i < filled; ++i) {
+    const ScanTarget& target = targets.begin()[i];
+    if (target.type == ScalarType::None)
+      transport.broadcast(*static_cast<std::string*>(target.place));
+    else
+      transport.broadcast(target.place, sizeOf(target.type));
+  }
+  return filled;
 }
 
 int Context::scan(const Site& site, std::string text, const char* format,
@@ -138,13 +154,14 @@ bool Context::readLine(const Site& site, FILE* file, std::string& line) {
   checkOpen(site, file);
   char* text = nullptr;
   size_t capacity = 0;
-  const ssize_t size = getline(&text, &capacity, file);
+  const ssize_t size = session_.leads() ? getline(&text, &capacity, file) : 0;
   const MallocText owner(text, &std::free);
   if (size < 0 && std::ferror(file) != 0)
     fail(site, fmt::format("cannot read the file: {}", std::strerror(errno)));
   line.assign(text, std::max<ssize_t>(size, 0));
   line.erase(line.find_last_not_of("\r\n") + 1);
-  return size >= 0;
+  session_.transport->broadcast(line);
+  return session_.transport->shared(size) >= 0;
 }
 
 void Context::stop(const Site* site, ...) {

@@ -178,7 +178,8 @@ class Parser {
     addText("--device", "WHICH", options.device,
             "cpu, gpu, fpga, all, or numbers from 'falc devices', as in 0,2");
     addCount("--threads", options.devices.threads, 4096, "cores for a CPU device and for loading");
-    addText("--partition", "HOW", options.partition, "auto, metis, range, or a file with each point's part");
+    addText("--partition", "HOW", options.partitions.method,
+            "auto, metis, range, or a file with each point's part");
     addSize("--device-memory", options.devices.memoryLimit,
             "use no more than this on a device, as in 256M; larger inputs stream through it");
     addText("--schedule", "CLASS", options.devices.schedule, "use the kernels for a cpu, a gpu or an fpga");
@@ -197,8 +198,8 @@ class Parser {
     app_.set_help_flag(help, "print this text");
 
     app_.option_defaults()->group("Options for testing");
-    addCount("--partitions", options.partitions, 4096, "split the graph into N partitions");
-    addFlag("--shuffle-slots", options.shuffleSlots, "keep the points in a random order");
+    addCount("--partitions", options.partitions.count, 4096, "split the graph into N partitions");
+    addFlag("--shuffle-slots", options.partitions.shuffleSlots, "keep the points in a random order");
     addFlag("--queued-rounds", options.devices.queuedRounds,
             "launch each round by itself, as on devices other than CPUs");
     addFlag("--copy-buffers", options.devices.copyBuffers,

@@ -9,6 +9,7 @@
 
 #include "runtime/base/scalar_type.h"
 #include "runtime/device/device_options.h"
+#include "runtime/partition/partition_options.h"
 
 namespace fal::rt {
 
@@ -36,9 +37,7 @@ struct Interface {
 struct RunOptions {
   std::string device;
   DeviceOptions devices;
-  std::string partition = "auto";
-  int partitions = 1;
-  bool shuffleSlots = false;
+  PartitionOptions partitions;
   /// In bytes; 0 for the transport's own.
   size_t largestMessage = 0;
   bool undirected = false;

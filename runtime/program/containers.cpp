@@ -39,6 +39,13 @@ void PerElement::fit(int64_t /*items*/) {
   count_ = count;
 }
 
+bool PerElement::fitUnfilled() {
+  if (count_ >= 0) return Store::fitUnfilled();
+  count_ = wanted();
+  reallocate(count_ * valueBytes_, 0);
+  return true;
+}
+
 void PerElement::fillWith(void* zeros, long count, const void* value, size_t bytes) {
   const auto* pattern = static_cast<const char*>(value);
   if (count == 0 || std::all_of(pattern, pattern + bytes, [](char byte) { return byte == 0; })) return;
@@ -75,8 +82,7 @@ void Bag::fit(int64_t items) {
 }
 
 void Bag::grow(long size) {
-  if (size > FAL_MOST_ITEMS)
-    throw Error("a collection cannot hold more than " + std::to_string(FAL_MOST_ITEMS) + " items");
+  checkItemCount(size);
   fit(std::clamp(2 * size, 256L, FAL_MOST_ITEMS));
 }
 

@@ -31,8 +31,7 @@ class PerElement : public Store {
     return onHost().data();
   }
   void forget() { count_ = -1; }
-  /// Gives the elements from `first` up to `last`, which are zero, their first values.
-  virtual void initialise(void* all, long first, long last) = 0;
+  bool fitUnfilled() override;
   static void fillWith(void* zeros, long count, const void* value, size_t bytes);
 
  private:
@@ -89,6 +88,7 @@ class Bag : public Store {
   void fit(int64_t items) override;
   size_t usedBytes() override { return sizeof(fal_bag) + host()->size * itemBytes_; }
   size_t headBytes() const override { return sizeof(fal_bag); }
+  size_t itemBytes() const override { return itemBytes_; }
 
   fal_bag* host() { return static_cast<fal_bag*>(onHost().data()); }
   void reset() { host()->size = 0; }

@@ -12,8 +12,8 @@
 namespace fal::rt {
 
 void Context::run(const char* kernel, void* state, size_t stateBytes,
-                  std::initializer_list<Binding> bindings) {
-  session_.driver->run({kernel, state, stateBytes, bindings},
+                  const std::vector<ExchangePlan>& exchanges, std::initializer_list<Binding> bindings) {
+  session_.driver->run({kernel, state, stateBytes, &exchanges, bindings},
                        [&](const Site& site, int stream, const std::string& text) {
                          print(site, stream == 1 ? stdout : stderr, "%s", text.c_str());
                        });
@@ -60,12 +60,15 @@ void Context::output(const Site& site, Table& table, const Graph* graph) {
       check(*reinterpret_cast<const int32_t*>(static_cast<const char*>(column.data) + offset), FAL_NONE);
     }
   }
-  table.ids = graph != nullptr ? graph->topology().ids.get() : nullptr;
-  session_.output.write(table);
+  table.ids = graph != nullptr ? graph->header().ids.get() : nullptr;
+  if (session_.leads()) session_.output.write(table);
 }
 
 void Context::output(const Graph& graph) {
-  if (const Outputting outputting{*this}) session_.output.write(graph.topology());
+  if (const Outputting outputting{*this}) {
+    const Topology& whole = graph.topology();
+    if (session_.leads()) session_.output.write(whole);
+  }
 }
 
 void Context::checkStack(const Site& site) const {
@@ -74,7 +77,9 @@ void Context::checkStack(const Site& site) const {
         fmt::format("{}: the recursion is too deep for the stack; `ulimit -s` raises its size", site.place));
 }
 
-double Context::clock() const { return wallSeconds() - session_.stats.buildSeconds; }
+double Context::clock() const {
+  return session_.transport->shared(wallSeconds() - session_.stats.buildSeconds);
+}
 
 void Context::quit(int status) { throw Quit{status}; }
 

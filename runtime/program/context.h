@@ -5,6 +5,7 @@
 #include <string>
 
 #include "runtime/base/stopwatch.h"
+#include "runtime/comm/transport.h"
 #include "runtime/driver/region.h"
 #include "runtime/io/output.h"
 #include "runtime/program/command_line.h"
@@ -25,7 +26,8 @@ class Context {
   explicit Context(Session& session) : session_(session) {}
   Session& session() { return session_; }
 
-  void run(const char* kernel, void* state, size_t stateBytes, std::initializer_list<Binding> bindings);
+  void run(const char* kernel, void* state, size_t stateBytes, const std::vector<ExchangePlan>& exchanges,
+           std::initializer_list<Binding> bindings);
 
   // The parameters of a typed `main`, by number.
   bool given(int parameter) const;
@@ -50,7 +52,8 @@ class Context {
   void output(const Site& site, Table& table, const Graph* graph);
   void output(const Graph& graph);
 
-  // C's input and output. Each use of a file checks that it is open, and otherwise fails at `site`.
+  // C's input and output, which rank 0 does for all. Each use of a file checks that it is open, and otherwise
+  // fails at `site`.
   FILE* open(const std::string& path, const std::string& mode);
   void close(const Site& site, FILE* file);
   void print(const Site& site, FILE* file, const char* format, ...);
@@ -96,7 +99,9 @@ struct Program {
   size_t frameBytes;
 };
 
-/// The whole of a generated program's `main`. Every failure is one message and status 1.
-int runProgram(const Program& program, int argc, char** argv);
+/// The whole of a generated program's `main`. Every failure is one message and status 1. It is the program
+/// that names `connectRanks`, so that the order of its libraries decides which one it gets.
+int runProgram(const Program& program, int argc, char** argv,
+               std::unique_ptr<Transport> (*connect)() = connectRanks);
 
 }  // namespace fal::rt

@@ -28,7 +28,8 @@ void Graph::rebuild(Topology topology) {
         topology.points == points() ? originalEdges(this->topology(), topology) : HostArray<int64_t>(0);
     for (PerElement* property : edgeProperties_) property->rearrange(originals);
   }
-  become(std::make_shared<GraphData>(std::move(topology), context_.session().stats));
+  become(std::make_shared<GraphData>(std::move(topology), *context_.session().transport,
+                                     context_.session().stats));
 }
 
 void Graph::reset() {
@@ -40,32 +41,41 @@ void Graph::reset() {
 
 void Graph::read(const std::string& path) { become(context_.session().load(path, weights_)); }
 
-void Graph::readArgument(int parameter) { become(context_.session().loadArgument(parameter, weights_)); }
+void Graph::readArgument(int parameter, bool ratings) {
+  become(context_.session().loadArgument(parameter, weights_, ratings));
+}
 
-void Graph::write(const std::string& path) const { writeGraph(path, topology()); }
+void Graph::write(const std::string& path) const {
+  const Topology& whole = topology();
+  if (context_.session().leads()) writeGraph(path, whole);
+  // No rank may go on to read the file before it is there.
+  context_.session().transport->shared(0);
+}
 
 void Graph::makeUndirected() {
-  if (!topology().undirected) rebuild(madeUndirected(topology()));
+  if (!header().undirected) rebuild(madeUndirected(topology()));
 }
 
 void Graph::makeSimple() {
-  if (!topology().simple) rebuild(madeSimple(topology()));
+  if (!header().simple) rebuild(madeSimple(topology()));
 }
 
 void Graph::mergeEdges() {
-  if (!topology().simple) rebuild(withMergedEdges(topology()));
+  if (!header().simple) rebuild(withMergedEdges(topology()));
 }
 
 void Graph::makeSubgraph(const Graph& whole, const bool* keep) {
   rebuild(subgraphOf(whole.topology(), keep));
 }
 
+const Topology& Graph::header() const { return data_->header(); }
+
 const Topology& Graph::topology() const { return data_->topology(); }
 
 std::string Graph::idOf(int point) const {
   if (point == FAL_NONE) return "none";
   std::string id;
-  topology().ids->append(point, id);
+  header().ids->append(point, id);
   return id;
 }
 
@@ -77,7 +87,13 @@ void Graph::addEndColumns(Table& table) {
 
 void Graph::readColumns(const std::string& path, const Table& table) const {
   const Stopwatch stopwatch(context_.session().stats.loadSeconds);
-  readProperties(path, topology(), table.columns);
+  Transport& transport = *context_.session().transport;
+  if (transport.rank() == 0) readProperties(path, header(), table.columns);
+  for (size_t i = 0; transport.size() > 1 && i < table.columns.size() && points() > 0; ++i) {
+    // The bytes between a column's values are other fields of its rows, which are the same on every rank.
+    const Column& column = table.columns[i];
+    transport.broadcast(const_cast<void*>(column.data), (points() - 1) * column.stride + sizeOf(column.type));
+  }
 }
 
 void Graph::requireSize(const Site& site, const Graph& other, bool inEdges) const {

@@ -28,7 +28,7 @@ class Graph {
   void reset();
   void read(const std::string& path);
   /// Becomes the graph that the command line gives for a parameter of `main`.
-  void readArgument(int parameter);
+  void readArgument(int parameter, bool ratings = false);
   void write(const std::string& path) const;
   void copy(const Graph& other) { become(other.data_); }
   void makeUndirected();
@@ -45,9 +45,12 @@ class Graph {
   long edges() const { return view_.shape.edges; }
   /// The edge properties, whose values move when the edges get new indices.
   std::vector<PerElement*>& edgeProperties() { return edgeProperties_; }
+  /// The points, flags and ids.
+  const Topology& header() const;
+  /// With the lists, which ranks must first gather.
   const Topology& topology() const;
   std::string idOf(int point) const;
-  int pointById(const std::string& id) const { return topology().ids ? topology().ids->find(id) : FAL_NONE; }
+  int pointById(const std::string& id) const { return header().ids ? header().ids->find(id) : FAL_NONE; }
   /// Adds each edge's source and target to a table with a row for each edge.
   void addEndColumns(Table& table);
   /// Fills the columns, which have a row for each point, from a table in a file.

@@ -5,13 +5,15 @@
 #include <pthread.h>
 
 #include <csignal>
+#include <filesystem>
 #include <functional>
 #include <future>
+#include <iostream>
 
 #include "runtime/base/error.h"
 #include "runtime/base/stopwatch.h"
 #include "runtime/driver/graph_data.h"
-#include "runtime/io/read_graph.h"
+#include "runtime/partition/host_share.h"
 #include "runtime/program/stats_json.h"
 
 namespace fal::rt {
@@ -42,7 +44,9 @@ int runRepeats(Session& session) {
   int status = 0;
   for (int repeat = 1; repeat <= repeats; ++repeat) {
     session.lastRepeat = repeat == repeats;
-    stats.rounds = stats.launches = stats.bytesSent = 0;
+    stats.rounds = stats.launches = stats.bytesSent = stats.exchanges = stats.messages = 0;
+    // The ranks start a repeat together, and it lasts until the last has ended.
+    session.transport->gathered(0);
     const double start = wallSeconds() - overheadSeconds(stats);
     try {
       status = session.program.main(context);
@@ -50,27 +54,63 @@ int runRepeats(Session& session) {
       if (quit.status != 0 && session.lastRepeat) throw;
       status = quit.status;
     }
+    session.transport->gathered(0);
     stats.runSeconds.push_back(wallSeconds() - overheadSeconds(stats) - start);
     session.closeFiles();
   }
   return status;
 }
 
-int runSession(const Program& program, int argc, char** argv) {
+int runSession(const Program& program, int argc, char** argv, Transport& transport) {
+  if (transport.rank() != 0) std::cout.setstate(std::ios::failbit);  // The help is printed once.
   std::optional<CommandLine> commandLine = parseCommandLine(program.interface, argc, argv);
   if (!commandLine) return 0;
-  Session session(program, std::move(*commandLine));
+  Session session(program, std::move(*commandLine), transport);
   const std::string& statsPath = session.commandLine.options.stats;
   std::optional<Output> statsFile;
-  if (!statsPath.empty()) statsFile.emplace(statsPath);
+  if (!statsPath.empty() && session.leads()) statsFile.emplace(statsPath);
 
   const int status = runRepeats(session);
+  if (!statsPath.empty()) {
+    for (size_t i = 0; session.partitions && i < session.devices().devices().size(); ++i)
+      session.stats.peakDeviceBytes =
+          std::max<int64_t>(session.stats.peakDeviceBytes,
+                            static_cast<int64_t>(session.devices().devices()[i].memory().peak()));
+    addOtherRanks(session.stats, transport);
+  }
   session.output.commit();
   if (statsFile) {
     statsFile->write(statsJson(session.stats));
     statsFile->commit();
   }
   return status;
+}
+
+int runAndReport(const Program& program, int argc, char** argv, std::unique_ptr<Transport> (*connect)()) {
+  std::unique_ptr<Transport> transport;
+  std::string message;
+  try {
+    transport = connect();
+    int status = 0;
+    try {
+      status = runSession(program, argc, argv, *transport);
+    } catch (const Quit& quit) {
+      status = quit.status;
+    }
+    transport->finish();
+    return status;
+  } catch (const cl::Error& error) {
+    message = describe(error);
+  } catch (const std::bad_alloc&) {
+    message = "out of memory";
+  } catch (const std::exception& error) {
+    message = error.what();
+  }
+  std::fflush(stdout);
+  if (transport) transport->handOverFailure(message);
+  fmt::print(stderr, "{}: error: {}\n", program.interface.name, message);
+  if (transport) transport->endAll(1);
+  return 1;
 }
 
 /// Runs `task` on a stack with room for frames of this size.
@@ -95,13 +135,18 @@ int withStackFor(size_t frameBytes, const std::function<int()>& task) {
 
 }  // namespace
 
-Session::Session(const Program& description, CommandLine words)
+Session::Session(const Program& description, CommandLine words, Transport& ranks)
     : program(description),
       commandLine(std::move(words)),
-      output(commandLine.options.output),
+      transport(&ranks),
+      output(leads() ? commandLine.options.output : ""),
       stackLimit(lowestSafeStackAddress(description.frameBytes)) {
-  const int threads = commandLine.options.devices.threads;
-  omp_set_num_threads(threads > 0 ? threads : omp_get_num_procs());
+  const RunOptions& options = commandLine.options;
+  if (options.largestMessage > 0) ranks.limitMessages(options.largestMessage);
+  const std::string& method = options.partitions.method;
+  if (leads() && !isPartitioner(method) && !std::filesystem::exists(method))
+    throw Error("--partition takes auto, metis, range or a file, and there is no file '" + method + "'");
+  omp_set_num_threads(options.devices.threads > 0 ? options.devices.threads : takeShareOfCores(ranks));
   if (*program.kernels != '\0') driver.emplace(devices(), program.kernels, program.sites, stats);
 }
 
@@ -110,10 +155,10 @@ Partitions& Session::devices() {
   const Stopwatch stopwatch(stats.buildSeconds);
   DeviceOptions options = commandLine.options.devices;
   options.threads = omp_get_max_threads();
-  partitions.emplace(chooseDevices(commandLine.options.device, options.threads, program.kernels), options,
-                     *transport);
+  partitions.emplace(takeShareOfDevices(commandLine.options.device, options.threads, program.kernels, *transport), options,
+                     commandLine.options.partitions, *transport);
   for (Device& device : partitions->devices()) device.require(Needs(program.kernels));
-  stats.devices = 1;
+  stats.devices = partitions->deviceCount();
   return *partitions;
 }
 
@@ -121,16 +166,18 @@ Session::~Session() {
   for (const auto& [file, path] : openFiles) std::fclose(file);
 }
 
-std::shared_ptr<GraphData> Session::load(const std::string& path, ScalarType weights) {
+std::shared_ptr<GraphData> Session::load(const std::string& path, ScalarType weights, bool ratings) {
   const Stopwatch stopwatch(stats.loadSeconds);
   const RunOptions& options = commandLine.options;
   return std::make_shared<GraphData>(
-      readGraph(path, {weights, options.undirected, options.simple, options.format, options.columns}), stats);
+      readSlab(path, {weights, options.undirected, options.simple, options.format, options.columns, ratings},
+               *transport),
+      *transport, stats);
 }
 
-std::shared_ptr<GraphData> Session::loadArgument(int parameter, ScalarType weights) {
+std::shared_ptr<GraphData> Session::loadArgument(int parameter, ScalarType weights, bool ratings) {
   std::shared_ptr<GraphData>& loaded = loadedArguments[parameter];
-  if (!loaded) loaded = load(std::get<std::string>(commandLine.arguments[parameter]), weights);
+  if (!loaded) loaded = load(std::get<std::string>(commandLine.arguments[parameter]), weights, ratings);
   // After the last repeat has it, a graph that the program replaces can be freed.
   return lastRepeat && commandLine.options.repeat == 1 ? std::move(loaded) : loaded;
 }
@@ -140,24 +187,15 @@ void Session::closeFiles() {
   while (!openFiles.empty()) context.close({program.interface.name, ""}, openFiles.begin()->first);
 }
 
-int runProgram(const Program& program, int argc, char** argv) {
+int runProgram(const Program& program, int argc, char** argv, std::unique_ptr<Transport> (*connect)()) {
   // A closed pipe is then a failed write, with a message.
   std::signal(SIGPIPE, SIG_IGN);
-  std::string message;
   try {
-    return withStackFor(program.frameBytes, [&] { return runSession(program, argc, argv); });
-  } catch (const Quit& quit) {
-    return quit.status;
-  } catch (const cl::Error& error) {
-    message = describe(error);
+    return withStackFor(program.frameBytes, [&] { return runAndReport(program, argc, argv, connect); });
   } catch (const std::bad_alloc&) {
-    message = "out of memory";
-  } catch (const std::exception& error) {
-    message = error.what();
+    fmt::print(stderr, "{}: error: out of memory\n", program.interface.name);
+    return 1;
   }
-  std::fflush(stdout);
-  fmt::print(stderr, "{}: error: {}\n", program.interface.name, message);
-  return 1;
 }
 
 }  // namespace fal::rt

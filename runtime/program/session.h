@@ -16,22 +16,24 @@ struct Quit {
 };
 
 struct Session {
-  Session(const Program& description, CommandLine words);
+  Session(const Program& description, CommandLine words, Transport& ranks);
   ~Session();
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
 
-  /// Opens the devices at the first call.
+  /// Whether this is the rank that does input and output.
+  bool leads() const { return transport->rank() == 0; }
+  /// Opens the devices at the first call, which is a collective.
   Partitions& devices();
-  std::shared_ptr<GraphData> load(const std::string& path, ScalarType weights);
+  std::shared_ptr<GraphData> load(const std::string& path, ScalarType weights, bool ratings = false);
   /// Loads a parameter's graph once for all repeats.
-  std::shared_ptr<GraphData> loadArgument(int parameter, ScalarType weights);
+  std::shared_ptr<GraphData> loadArgument(int parameter, ScalarType weights, bool ratings);
   /// Closes what the program left open. Throws Error if what it wrote there is lost.
   void closeFiles();
 
   const Program& program;
   const CommandLine commandLine;
-  std::unique_ptr<Transport> transport = singleProcess();
+  Transport* const transport;
   Stats stats;
   Output output;
   /// Only the last repeat prints.

@@ -6,22 +6,40 @@
 
 namespace fal::rt {
 
-std::string statsJson(const Stats& stats) {
+void addOtherRanks(Stats& stats, Transport& transport) {
+  const auto most = [&](auto& value) {
+    for (const auto other : transport.gathered(value)) value = std::max(value, other);
+  };
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
+  stats.peakHostBytes = int64_t{usage.ru_maxrss} * 1024;  // Linux counts in KiB.
+  for (int64_t* count : {&stats.peakHostBytes, &stats.peakDeviceBytes, &stats.rounds}) most(*count);
+  for (double* seconds : {&stats.loadSeconds, &stats.buildSeconds, &stats.prepareSeconds}) most(*seconds);
+  std::vector<int64_t> sums = {stats.launches, stats.bytesSent, stats.messages};
+  transport.sum(sums);
+  std::tie(stats.launches, stats.bytesSent, stats.messages) = std::tie(sums[0], sums[1], sums[2]);
+  stats.ranks = transport.size();
+}
+
+std::string statsJson(const Stats& stats) {
   const nlohmann::ordered_json json = {
       {"load_seconds", stats.loadSeconds},
       {"build_seconds", stats.buildSeconds},
       {"prepare_seconds", stats.prepareSeconds},
+      {"partition_seconds", stats.partitionSeconds},
       {"run_seconds", stats.runSeconds},
       {"output_seconds", stats.outputSeconds},
       {"rounds", stats.rounds},
       {"launches", stats.launches},
       {"bytes_sent", stats.bytesSent},
+      {"exchanges", stats.exchanges},
+      {"messages", stats.messages},
       {"peak_device_bytes", stats.peakDeviceBytes},
-      {"peak_host_bytes", int64_t{usage.ru_maxrss} * 1024},  // Linux counts in KiB.
+      {"peak_host_bytes", stats.peakHostBytes},
       {"partitions", stats.partitions},
+      {"partitioner", stats.partitioner},
       {"devices", stats.devices},
+      {"ranks", stats.ranks},
   };
   return json.dump(2) + "\n";
 }

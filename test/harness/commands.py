@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from harness.compare import require_lines
 from harness.core import BUILD, ROOT, Test, falc, require, run
-from harness.targets import TARGETS
+from harness.targets import targets_for
 
 BFS = ROOT / "samples/bfs.fal"
 SSSP = ROOT / "samples/sssp.fal"
@@ -350,7 +350,7 @@ def source_not_in_the_graph(folder):
 @command_test
 def overflow_in_a_kernel(folder):
     graph = write(folder / "far.txt", "0 1 2000000000\n1 2 2000000000\n")
-    for target in TARGETS:
+    for target in targets_for("sssp"):
         one_message(target.run(SSSP, [graph, "--source", "0"], ["Weight=int"]), "overflow", ".fal:")
 
 

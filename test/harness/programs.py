@@ -10,7 +10,7 @@ from itertools import takewhile
 from harness import graphs
 from harness.compare import require_lines
 from harness.core import ROOT, Failed, Test, falc, require
-from harness.targets import OPTIMISED, PLAIN, TARGETS, define_options
+from harness.targets import OPTIMISED, PLAIN, define_options, targets_for
 
 FOLDER = ROOT / "test/programs"
 SETTINGS = ("edges", "points", "graph", "define")
@@ -101,7 +101,7 @@ def _run_case(path, case, folder):
     arguments = _arguments(path, case, folder)
     stats = folder / "stats.json"
     plain_lines = []
-    for target in TARGETS:
+    for target in targets_for(path.name, f"{case.arguments} {case.settings}"):
         counts_rounds = target == OPTIMISED and "rounds at most" in checks
         options = ["--stats", stats] if counts_rounds else []
         result = target.run(path, [*options, *arguments], case.settings["define"])

@@ -7,7 +7,7 @@ from functools import partial
 from harness import graphs
 from harness.core import Failed, Test, require
 from harness.generator import HEADING, source
-from harness.targets import PLAIN, TARGETS
+from harness.targets import PLAIN, all_kinds_for
 
 QUICK = "20"
 # Compiling costs far more than running, so programs share a file.
@@ -30,7 +30,7 @@ def _results(target, program, graph):
 def _differences(seeds, program, graph):
     wanted = _results(PLAIN, program, graph)
     require(list(wanted) == list(seeds), f"-O0 did not print all of {program}")
-    for target in TARGETS:
+    for target in all_kinds_for(f"{seeds[0]}", graph.parent.name):
         if target == PLAIN:
             continue
         got = _results(target, program, graph)

@@ -12,7 +12,7 @@ from functools import partial
 from harness import graphs, oracles, sample_graphs
 from harness.compare import require_lines
 from harness.core import ROOT, Test, data_file
-from harness.targets import OPTIMISED, TARGETS
+from harness.targets import OPTIMISED, targets_for
 
 LARGE = ("Enron", "Slashdot", "wing")
 MEDIUM = (*graphs.GENERATORS, "wiki-Vote", "rome99")
@@ -89,7 +89,7 @@ def _check_ldbc(sample, algorithm, graph, arguments, folder):
             inputs = [graphs.read_adjacency_lists(data_file(f"{stem}-input")).write(folder)]
     lines = answers.read_text().replace(LDBC_UNREACHED, "inf").strip().splitlines()
     lines.sort(key=lambda line: int(line.split()[0]))
-    for target in TARGETS:
+    for target in targets_for(sample.program, graph):
         require_lines(sample.run(target, [*inputs, *arguments.split()]), lines, LDBC_TOLERANCE)
 
 
@@ -104,7 +104,12 @@ def _check_with_oracle(sample, given, targets, folder):
 
 def _check_graph(sample, name, folder):
     everywhere = name not in sample.slow or os.environ.get("FALC_TEST_EXHAUSTIVE")
-    _check_with_oracle(sample, sample_graphs.load(name), TARGETS if everywhere else [OPTIMISED], folder)
+    _check_with_oracle(
+        sample,
+        sample_graphs.load(name),
+        targets_for(sample.program, name) if everywhere else [OPTIMISED],
+        folder,
+    )
 
 
 def _check_long_chain(folder):
@@ -127,10 +132,10 @@ def _check_unknown_source(sample, folder):
 def _check_negative_cycle(sample, folder):
     for edges in ("0>1:1 1>1:-1", "0>1:5 1>2:1 2>3:1 3>1:-3 3>4:1"):
         arguments = [graphs.inline(edges).write(folder), "--source", 0]
-        for target in TARGETS:
+        for target in targets_for(sample.program):
             sample.run(target, arguments).failed_with("negative")
     out_of_reach = graphs.inline("0>1:2 2>3:-1 3>2:-1 3>1:1").write(folder)
-    for target in TARGETS:
+    for target in targets_for(sample.program):
         require_lines(sample.run(target, [out_of_reach, "--source", 0]), ["0 0", "1 2", "2 inf", "3 inf"])
 
 

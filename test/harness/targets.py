@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import zlib
 from dataclasses import dataclass
 
 from harness.core import falc
@@ -15,6 +16,7 @@ def define_options(defines):
 class Target:
     compiler_options: tuple[str, ...] = ()
     run_options: tuple[str, ...] = ()
+    env: tuple[tuple[str, str], ...] = ()
 
     def run(self, program, arguments, defines=(), env=None):
         return falc(
@@ -24,18 +26,65 @@ class Target:
             program,
             *self.run_options,
             *arguments,
-            env=env,
+            env={**dict(self.env), **(env or {})},
         )
 
 
-PLAIN = Target(compiler_options=("-O0",))
-CHOSEN_OPTIONS = tuple(shlex.split(os.environ.get("FALC_TEST_OPTIONS", "")))
-OPTIMISED = Target(run_options=CHOSEN_OPTIONS)
+def with_options(options, env=()):
+    return Target(run_options=tuple(shlex.split(options)), env=env)
 
-# The plain translation comes first: it is the oracle for the others.
-TARGETS = [
-    PLAIN,
-    OPTIMISED,
-    Target(run_options=("--queued-rounds", "--copy-buffers")),
-    Target(run_options=("--partitions", "2", "--shuffle-slots")),
-][: 2 if CHOSEN_OPTIONS else None]
+
+TWO_DEVICES = (("POCL_DEVICES", "pthread pthread"),)
+CHOSEN = os.environ.get("FALC_TEST_OPTIONS", "")
+
+# The plain translation is the oracle for the others.
+PLAIN = Target(compiler_options=("-O0",))
+OPTIMISED = with_options(CHOSEN)
+
+# These share their kernels with OPTIMISED, or with each other, so they cost little.
+IN_ONE_PROCESS = [
+    with_options("--queued-rounds --copy-buffers"),
+    with_options("--device 0,1 --shuffle-slots", TWO_DEVICES),
+    with_options("--partitions 3 --partition metis --copy-buffers"),
+    with_options("--partitions 5 --partition range --shuffle-slots"),
+]
+# Each of these needs another build of the kernels or of the host code.
+SCHEDULES = [
+ with_options("--schedule gpu --copy-buffers"), with_options("--schedule fpga"), with_options("--schedule gpu --partitions 2"),]
+ON_RANKS = [
+    with_options("--ranks 3 --shuffle-slots"),
+    with_options("--ranks 2 --partition metis --largest-message 1K"),
+    with_options("--ranks 2 --device 0,1 --partition range", TWO_DEVICES),
+]
+EXHAUSTIVE_ONLY = [with_options("--ranks 8")]
+
+
+def _pick(choices, key, share=1.0):
+    """One of the choices for that share of the keys, and none for the others."""
+    number = zlib.crc32(key.encode())
+    return [choices[number // 1000 % len(choices)]] if choices and number % 1000 < 1000 * share else []
+
+
+def targets_for(program, case=""):
+    """PLAIN, OPTIMISED and a selection of the others, such that over all tests each meets every construct."""
+    if CHOSEN:
+        return [PLAIN, OPTIMISED]
+    if os.environ.get("FALC_TEST_EXHAUSTIVE"):
+        return [PLAIN, OPTIMISED, *IN_ONE_PROCESS, *SCHEDULES, *ON_RANKS, *EXHAUSTIVE_ONLY]
+    costly = _pick(["schedule", "ranks"], program, 0.6)
+    return [
+        PLAIN,
+        OPTIMISED,
+        IN_ONE_PROCESS[0],
+        *_pick(IN_ONE_PROCESS[1:], f"{program} {case}"),
+        *(_pick(SCHEDULES, f"schedule {program}") if costly == ["schedule"] else []),
+        *(_pick(ON_RANKS, f"ranks {program} {case}") if costly == ["ranks"] else []),
+    ]
+
+
+def all_kinds_for(program, case):
+    """As targets_for, but always with a schedule and with ranks."""
+    chosen = targets_for(program, case)
+    if CHOSEN:
+        return chosen
+    return list(dict.fromkeys([*chosen, *_pick(SCHEDULES, program), *_pick(ON_RANKS, f"{program} {case}")]))

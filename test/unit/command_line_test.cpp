@@ -100,9 +100,9 @@ TEST_CASE("a classic main keeps all but the shared options, in order", "[command
                                             "", "--partitions=2", "-h", "--shuffle-slots", "--", "--simple"});
   CHECK(line.words == Words{"program", "-t", "4", "g.txt", "--own", "", "-h", "--", "--simple"});
   CHECK(line.options.device == "cpu");
-  CHECK(line.options.partitions == 2);
+  CHECK(line.options.partitions.count == 2);
   CHECK(line.options.undirected);
-  CHECK(line.options.shuffleSlots);
+  CHECK(line.options.partitions.shuffleSlots);
   CHECK_FALSE(line.options.simple);
 }
 

@@ -37,6 +37,11 @@ add_executable(falc-devices list_devices.cpp)
 target_link_libraries(falc-devices PRIVATE fal_runtime)
 add_dependencies(falc falc-devices fal_runtime)
 
+if(TARGET fal_mpi)
+  add_dependencies(falc fal_mpi)
+  install(TARGETS fal_mpi ARCHIVE DESTINATION lib)
+endif()
+
 option(FALC_PRECOMPILE_HEADERS "Precompile the runtime's headers for generated programs" ON)
 set(prelude ${PROJECT_BINARY_DIR}/lib/falc/prelude.h)
 if(FALC_PRECOMPILE_HEADERS)

@@ -28,8 +28,12 @@ std::vector<std::string> compilerCommand(const Installation& installation, const
   };
   addList(configured::hostFlags);
   if (fs::exists(installation.prelude)) words.insert(words.end(), {"-include", installation.prelude});
-  words.insert(words.end(),
-               {"-I", installation.includeFolder, source, "-o", executable, installation.runtimeLibrary});
+  words.insert(words.end(), {"-I", installation.includeFolder, source, "-o", executable});
+  if (!installation.mpiLibrary.empty()) {
+    words.push_back(installation.mpiLibrary);
+    addList(configured::mpiLibraries);
+  }
+  words.push_back(installation.runtimeLibrary);
   addList(configured::linkerFlags);
   addList(configured::hostLibraries);
   return words;
@@ -77,7 +81,7 @@ void buildExecutable(const Project& project, const Installation& installation, c
 
 std::string toolchainIdentity(const Installation& installation) {
   requireRuntime(installation);
-  std::set<fs::path> files = {configured::compiler, installation.runtimeLibrary,
+  std::set<fs::path> files = {configured::compiler, installation.runtimeLibrary, installation.mpiLibrary,
                               installation.prelude.string() + ".gch"};
   for (const auto& entry : fs::recursive_directory_iterator(installation.includeFolder / "runtime"))
     if (entry.path().extension() == ".h") files.insert(entry.path());

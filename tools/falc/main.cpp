@@ -1,11 +1,14 @@
 // The `falc` command.
+#include <llvm/ADT/StringRef.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <iostream>
 
 #include "compiler/pipeline.h"
+#include "falc_configuration.h"
 #include "tools/falc/cache.h"
 #include "tools/falc/failure.h"
 #include "tools/falc/host_compiler.h"
@@ -37,7 +40,27 @@ void checkExecutablePath(const Options& options) {
     throw Failure("cannot write " + options.output + ": it is not a regular file");
 }
 
-int perform(const Options& options, const Installation& installation) {
+[[noreturn]] void run(const fs::path& executable, const std::string& name, const Options& options) {
+  if (options.ranks == 0) become(executable, name, options.programArguments);
+  // Ranks share out the cores themselves. Only Open MPI's own variables reach other hosts unasked.
+  std::vector<std::string> words = {
+      "--allow-run-as-root",        "--oversubscribe", "--quiet", "--bind-to", "none", "-n",
+      std::to_string(options.ranks)};
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    const llvm::StringRef setting = llvm::StringRef(*variable).split('=').first;
+    if (setting.startswith("POCL_") || setting.startswith("OCL_") || setting.startswith("FALC_"))
+      words.insert(words.end(), {"-x", setting.str()});
+  }
+  words.push_back(executable);
+  // To mpirun, a lone colon would begin another program.
+  if (std::count(options.programArguments.begin(), options.programArguments.end(), ":") != 0)
+    throw Failure("mpirun cannot pass on the argument ':'; write it as --option=:");
+  words.insert(words.end(), options.programArguments.begin(), options.programArguments.end());
+  become(configured::mpiLauncher, configured::mpiLauncher, words);
+}
+
+int perform(Options options, const char* argv0) {
+  Installation installation = findInstallation(argv0, false);
   // An OpenCL driver may load an LLVM of its own, which would clash with the one in this process.
   if (options.command == Command::HandedOver)
     become(installation.programFolder / ("falc-" + options.program), "falc", options.programArguments);
@@ -46,10 +69,14 @@ int perform(const Options& options, const Installation& installation) {
   const std::unique_ptr<ir::Module> module = translate(sources, options, installation);
   if (!module) return userError;
 
+  readRanks(options,
+            std::any_of(module->parameters.begin(), module->parameters.end(),
+                        [](const ir::Parameter& parameter) { return parameter.var->name == "ranks"; }));
+  installation = findInstallation(argv0, options.mpi);
   const std::string name = fs::path(options.program).stem();
   const auto project = [&] { return Project{name, generate(*module, sources)}; };
   switch (options.command) {
-    case Command::Run: become(cachedExecutable(project(), installation), name, options.programArguments);
+    case Command::Run: run(cachedExecutable(project(), installation), name, options);
     case Command::Build:
       checkExecutablePath(options);
       buildExecutable(project(), installation, options.output);
@@ -75,8 +102,7 @@ int report(const std::exception& error) {
 
 int main(int argc, char** argv) {
   try {
-    const fal::Options options = fal::parseOptions(argc, argv);
-    return fal::perform(options, fal::findInstallation(argv[0]));
+    return fal::perform(fal::parseOptions(argc, argv), argv[0]);
   } catch (const fal::Failure& failure) {
     return fal::report(failure);
   } catch (const std::filesystem::filesystem_error& failure) {

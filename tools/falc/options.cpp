@@ -3,6 +3,7 @@
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include <optional>
 #include <string_view>
 #include <utility>
 
@@ -53,6 +54,11 @@ cl::opt<bool> dumpIr("dump-ir", cl::ZeroOrMore, cl::desc("Print the IR on stderr
                      ForPrograms());
 cl::opt<std::string> output("o", cl::value_desc("PATH"), cl::desc("The executable, or the folder, to write"),
                             cl::sub(build), cl::sub(emit), cl::cat(category));
+cl::opt<bool> mpi("mpi", cl::ZeroOrMore, cl::desc("Link MPI, for a start by mpirun or srun"), cl::sub(build),
+                  cl::sub(emit), cl::cat(category));
+cl::opt<std::string> ranks("ranks", cl::ZeroOrMore, cl::value_desc("N"),
+                           cl::desc("Start N ranks under mpirun; it may follow the program"), cl::sub(run),
+                           cl::cat(category));
 cl::opt<std::string> schedule("schedule", cl::value_desc("cpu|gpu|fpga"),
                               cl::desc("With fpga, also write the kernels for offline compilation"),
                               cl::sub(emit), cl::cat(category));
@@ -75,12 +81,31 @@ int ownWords(int argc, char** argv) {
   if (argv[1] != run.getName()) return argc;
   for (int i = 2; i < argc; ++i) {
     const std::string_view word = argv[i];
-    if (word == "-D" || word == "-I")
+    if (word == "-D" || word == "-I" || word == "--ranks")
       ++i;
     else if (word.substr(0, 1) != "-")
       return i + 1;
   }
   return argc;
+}
+
+/// Takes `--ranks N` out of the program's arguments, and gives N, or else what came before the program.
+std::optional<std::string> takeRanks(std::vector<std::string>& words) {
+  std::optional<std::string> count;
+  if (ranks.getNumOccurrences() > 0) count = ranks;
+  for (auto word = words.begin(); word != words.end() && *word != "--";) {
+    if (*word == "--ranks") {
+      word = words.erase(word);
+      count = word != words.end() ? *word : "";
+    } else if (llvm::StringRef(*word).startswith("--ranks=")) {
+      count = word->substr(word->find('=') + 1);
+    } else {
+      ++word;
+      continue;
+    }
+    if (word != words.end()) word = words.erase(word);
+  }
+  return count;
 }
 
 const Command* findCommand(const char* name) {
@@ -119,11 +144,21 @@ Options parseOptions(int argc, char** argv) {
   options.dumpIr = dumpIr;
   options.output = output;
   options.schedule = schedule;
+  options.mpi = mpi;
   options.programArguments.assign(argv + own, argv + argc);
   if (program.empty()) throw Failure("'falc " + name + "' needs a .fal file");
   if (build && output.empty()) throw Failure("'falc build' needs -o and the executable to write");
   if (emit && output.empty()) throw Failure("'falc emit' needs -o and the folder to write");
   return options;
+}
+
+void readRanks(Options& options, bool programHasThem) {
+  std::vector<std::string> none;
+  const std::optional<std::string> count = takeRanks(programHasThem ? none : options.programArguments);
+  if (!count) return;
+  if (llvm::StringRef(*count).getAsInteger(10, options.ranks) || options.ranks < 1)
+    throw Failure("--ranks takes a whole number from 1 up, not '" + *count + "'");
+  options.mpi = true;
 }
 
 }  // namespace fal

@@ -17,6 +17,9 @@ struct Options {
   SourceOptions source;
   bool optimise = true;
   bool dumpIr = false;
+  bool mpi = false;
+  /// Of `run`; 0 for no MPI.
+  int ranks = 0;
   /// Of `emit`; empty for all that build from source.
   std::string schedule;
   /// The executable of `build`, or the folder of `emit`.
@@ -27,5 +30,7 @@ struct Options {
 
 /// Ends the process after `--help`, `--version` or a mistake that LLVM reports. Throws Failure for others.
 Options parseOptions(int argc, char** argv);
+/// Finds `--ranks`. After the program's name it is falc's, unless the program has a parameter of that name.
+void readRanks(Options& options, bool programHasThem);
 
 }  // namespace fal

@@ -44,8 +44,10 @@ void addWeights(rt::Topology& graph, int32_t heaviest, uint64_t seed) {
 
 }  // namespace
 
-rt::Topology generateGraph(const std::string& shapeName, int scale, uint64_t seed, bool weighted) {
+rt::Topology generateGraph(const std::string& shapeName, int scale, uint64_t seed, bool weighted,
+                           bool shuffled) {
   Shape shape = makeShape(shapeName, scale, seed);
+  if (shuffled) shuffleIds(shape.links, scale, seed + 4);
   rt::Topology graph;
   graph.points = 1 << scale;
   graph.ids = rt::consecutiveIds(0, graph.points);

@@ -1,4 +1,4 @@
-// `falc graph`: describes, converts and generates graph files.
+// `falc graph`: describes, converts, generates and partitions graph files.
 #include <fmt/format.h>
 #include <omp.h>
 
@@ -8,6 +8,7 @@
 #include "runtime/io/writers.h"
 #include "tools/graph/generate.h"
 #include "tools/graph/info.h"
+#include "tools/graph/partition.h"
 
 namespace fal {
 namespace {
@@ -64,6 +65,7 @@ void addGenerateCommand(CLI::App& app) {
     std::vector<std::string> paths;
     uint64_t seed = 1;
     bool unweighted = false;
+    bool shuffled = false;
   };
   const auto recipe = std::make_shared<Recipe>();
   CLI::App& command = *app.add_subcommand("generate", "Make a seeded graph with no loops or parallel edges");
@@ -76,10 +78,12 @@ void addGenerateCommand(CLI::App& app) {
   command.add_option("OUT", recipe->paths, "Files, each in the format of its extension")->required();
   command.add_option("--seed", recipe->seed, "Equal seeds give equal graphs (default: 1)");
   command.add_flag("--unweighted", recipe->unweighted, "Give the edges no weights");
+  command.add_flag("--shuffle", recipe->shuffled, "Number the points in a random order");
   addThreads(command);
   command.callback([=] {
     std::list<rt::Destination> files(recipe->paths.begin(), recipe->paths.end());
-    const rt::Topology graph = generateGraph(recipe->shape, recipe->scale, recipe->seed, !recipe->unweighted);
+    const rt::Topology graph =
+        generateGraph(recipe->shape, recipe->scale, recipe->seed, !recipe->unweighted, recipe->shuffled);
     for (rt::Destination& to : files) {
       rt::writeGraph(to, graph);
       to.commit();
@@ -87,12 +91,30 @@ void addGenerateCommand(CLI::App& app) {
   });
 }
 
+void addPartitionCommand(CLI::App& app) {
+  CLI::App& command =
+      *app.add_subcommand("partition", "Deal a graph's points out, and report cut, mirrors and balance");
+  const auto source = addSource(command, "FILE");
+  const auto request = std::make_shared<PartitionRequest>();
+  command.add_option("--parts", request->parts, "How many (default: those of the part file)")
+      ->check(CLI::Range(1, mostParts));
+  command.add_option("--partition", request->method,
+                     "auto, metis, range, or a part file to assess (default: auto)");
+  command.add_option("-o,--output", request->output, "Write a part file, as gpmetis does");
+  command.callback([=] {
+    rt::Destination to("-");
+    to.write(partitionGraph(source->read().graph, *request));
+    to.commit();
+  });
+}
+
 int run(int argc, char** argv) {
-  CLI::App app("Describes, converts and generates graph files.", "falc graph");
+  CLI::App app("Describes, converts, generates and partitions graph files.", "falc graph");
   app.require_subcommand(1);
   addInfoCommand(app);
   addConvertCommand(app);
   addGenerateCommand(app);
+  addPartitionCommand(app);
   std::string message;
   try {
     app.parse(argc, argv);

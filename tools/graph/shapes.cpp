@@ -25,12 +25,7 @@ std::vector<Link> social(int scale, uint64_t seed) {
   constexpr auto a = static_cast<uint16_t>(0.57 * 65536);
   constexpr auto ab = static_cast<uint16_t>(0.76 * 65536);
   constexpr auto abc = static_cast<uint16_t>(0.95 * 65536);
-  std::vector<int32_t> ids(size_t{1} << scale);
-  std::iota(ids.begin(), ids.end(), 0);
-  Random shuffler(seed + 1, 0);
-  for (int32_t i = (1 << scale) - 1; i > 0; --i) std::swap(ids[i], ids[shuffler.below(i + 1)]);
-
-  return drawLinks(linksPerPoint << scale, seed, [&](Random& random, int64_t) {
+  std::vector<Link> links = drawLinks(linksPerPoint << scale, seed, [&](Random& random, int64_t) {
     Link link;
     uint64_t bits = 0;
     for (int level = 0; level < scale; ++level) {
@@ -39,8 +34,10 @@ std::vector<Link> social(int scale, uint64_t seed) {
       const int quadrant = (draw >= a) + (draw >= ab) + (draw >= abc);
       link = {link.from * 2 + quadrant / 2, link.to * 2 + quadrant % 2};
     }
-    return Link{ids[link.from], ids[link.to]};
+    return link;
   });
+  shuffleIds(links, scale, seed + 1);
+  return links;
 }
 
 std::vector<Link> uniform(int scale, uint64_t seed) {
@@ -93,6 +90,14 @@ Shape undirectedShape(const std::string& name, int scale, uint64_t seed) {
 }
 
 }  // namespace
+
+void shuffleIds(std::vector<Link>& links, int scale, uint64_t seed) {
+  std::vector<int32_t> ids(size_t{1} << scale);
+  std::iota(ids.begin(), ids.end(), 0);
+  Random shuffler(seed, 0);
+  for (int32_t i = (1 << scale) - 1; i > 0; --i) std::swap(ids[i], ids[shuffler.below(i + 1)]);
+  for (Link& link : links) link = {ids[link.from], ids[link.to]};
+}
 
 Shape makeShape(const std::string& name, int scale, uint64_t seed) {
   const std::string prefix = "directed-";

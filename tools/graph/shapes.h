@@ -37,6 +37,8 @@ struct Shape {
   int32_t heaviest = 255;
 };
 
+void shuffleIds(std::vector<Link>& links, int scale, uint64_t seed);
+
 /// A graph of 2^scale points. Throws std::runtime_error for an unknown name.
 Shape makeShape(const std::string& name, int scale, uint64_t seed);
 

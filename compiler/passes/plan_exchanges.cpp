@@ -1,0 +1,280 @@
+#include <algorithm>
+#include <deque>
+
+#include "compiler/analysis/merges.h"
+#include "compiler/analysis/reach.h"
+#include "compiler/passes/build.h"
+#include "compiler/passes/passes.h"
+
+namespace fal::ir {
+namespace {
+
+bool isPointProperty(const Var* var) { return var->type.kind == TypeKind::PointProperty; }
+
+template <class T>
+void addOnce(std::vector<T>& list, const T& item) {
+  if (std::find(list.begin(), list.end(), item) == list.end()) list.push_back(item);
+}
+
+/// What keeps the candidates is no concern here: the owner of a point that changes does it again.
+Stmt withoutActivations(Stmt loop) {
+  expand(loop.body, [](Stmt&& stmt, Block& out) {
+    const bool idle =
+        stmt.kind == StmtKind::If && stmt.body.empty() && stmt.other.empty() && stmt.range.file == 0;
+    if (!idle && !isAction(stmt, Action::Activate)) out.push_back(std::move(stmt));
+  });
+  return loop;
+}
+
+struct Survey {
+  explicit Survey(Stage& surveyed)
+      : stage(surveyed), loop(withoutActivations(surveyed.loop)), effects(loop) {}
+
+  /// The accesses to a variable that may lie outside the partition's own points.
+  std::vector<Access> shared(Var* var) const {
+    std::vector<Access> accesses = effects.of({var, {}});
+    const auto isLocal = [&](const Access& access) {
+      return isPointProperty(var) &&
+             placeInLayout(access, loop) == (visitsMirrors ? Where::Neighbour : Where::Own);
+    };
+    accesses.erase(std::remove_if(accesses.begin(), accesses.end(), isLocal), accesses.end());
+    return accesses;
+  }
+
+  Stage& stage;
+  Stmt loop;
+  Effects effects;
+  bool visitsMirrors = false;
+  ExchangePlan plan;
+  /// The point properties that it writes, and those whose mirrors must be up to date for it.
+  std::vector<Var*> written;
+  std::vector<Var*> mirrored;
+};
+
+class Planner {
+ public:
+  Planner(Module& module, Region& region, int& stageNumbers)
+      : module_(module), region_(region), sharing_(region.sharing), stageNumbers_(stageNumbers) {}
+
+  void run() {
+    // The driver finds these two at the head of the state.
+    again_ = use(newState("again", TypeKind::Bool, true));
+    partitioned_ = use(newState("partitioned", TypeKind::Bool, true));
+    fixCounts();
+    for (Stage& stage : region_.stages) {
+      const Survey& each = surveys_.emplace_back(stage);
+      noteStage(stage, each.loop, each.effects, uses_);
+    }
+    readByStep_ = noteStep(region_.step.body, uses_);
+    for (const auto& [graph, use] : uses_) sharing_.graphs[graph] = {use.reach, use.reason, std::nullopt};
+    for (Survey& each : surveys_) chooseMerges(each);
+    sharing_.mirrored = readByStep_;
+    for (const Survey& each : surveys_) sharing_.mirrored.insert(each.mirrored.begin(), each.mirrored.end());
+    for (Survey& each : surveys_) chooseBroadcasts(each);
+
+    noteStepWrites();
+    expand(region_.step.body, [&](Stmt&& stmt, Block& out) {
+      if (isAction(stmt, Action::RunStage)) return surround(std::move(stmt), out);
+      // Else a partition whose check failed would wait for ever for those that go round.
+      if (stmt.kind == StmtKind::Loop && !anyStmt(stmt, isExchange))
+        stmt.body.insert(stmt.body.begin(), ifThen(partitioned_, {exchangeAfter(add({}))}));
+      out.push_back(std::move(stmt));
+    });
+    surveys_.clear();
+    std::move(receivers_.begin(), receivers_.end(), std::back_inserter(region_.stages));
+  }
+
+ private:
+  static bool isExchange(const Stmt& stmt) { return isAction(stmt, Action::RunStage) && stmt.integer < 0; }
+  static Stmt exchangeBefore(int plan) { return stageAction(Action::RunStage, -2 * plan - 1); }
+  static Stmt exchangeAfter(int plan) { return stageAction(Action::RunStage, -2 * plan - 2); }
+
+  /// Each place in the step needs a plan of its own, whose number says where to go on.
+  int add(ExchangePlan plan) {
+    sharing_.plans.push_back(std::move(plan));
+    return static_cast<int>(sharing_.plans.size()) - 1;
+  }
+
+  Var* newState(const std::string& name, const Type& type, bool atHead = false) {
+    Var* var = module_.newVar(name, type);
+    var->storage = Storage::State;
+    region_.state.insert(atHead ? region_.state.begin() : region_.state.end(), {var, nullptr, nullptr});
+    return var;
+  }
+
+  /// Partitions must agree on a count that the loop itself changes, or that depends on a point.
+  void fixCounts() {
+    expand(region_.step.body, [&](Stmt&& stmt, Block& out) {
+      if (isAction(stmt, Action::RunStage)) {
+        Stmt& loop = region_.stage(static_cast<int>(stmt.integer)).loop;
+        const auto ofPoint = [](const Expr& part) { return part->var != nullptr && !part->operands.empty(); };
+        if (loop.domain == Domain::Range &&
+            (usesAny(loop.arguments[1], writtenIn(loop.body)) || anyExpr(loop.arguments[1], ofPoint))) {
+          const Expr count = use(newState("count", TypeKind::Long));
+          out.push_back(assign(count, loop.arguments[1]));
+          loop.arguments[1] = count;
+        }
+      }
+      out.push_back(std::move(stmt));
+    });
+  }
+
+  /// The skeleton's forward lists become those that lead to own points, so no other code may need them.
+  std::optional<Direction> sideForMirrors(const Survey& each) {
+    const Stmt* inner = each.stage.frontier ? separableEdges(each.loop, each.effects) : nullptr;
+    if (inner == nullptr) return std::nullopt;
+    const GraphUse& use = uses_[inner->object];
+    const int others = (inner->direction == Direction::Out ? use.outUses : use.inUses) - 1;
+    if (use.reach == Reach::AllEdges || others > 0 || sharing_.graphs[inner->object].inbound)
+      return std::nullopt;
+    return inner->direction;
+  }
+
+  void chooseMerges(Survey& each) {
+    const std::optional<Direction> side = sideForMirrors(each);
+    each.visitsMirrors = side.has_value();
+    findMerges(each);
+    if (!each.plan.whyTurns.empty()) {
+      each.visitsMirrors = false;
+      findMerges(each);
+      for (Merge& merge : each.plan.merges) merge = mergeInTurns(merge);
+    }
+    if (each.visitsMirrors) {
+      sharing_.graphs[each.loop.object].inbound = side;
+      each.stage.settings.push_back({"FAL_VISITS_MIRRORS"});
+    }
+    each.plan.visitsMirrors = each.visitsMirrors;
+    if (each.stage.tiles) each.mirrored.push_back(each.stage.tiles->values);
+    for (const Access& access : each.effects.all()) {
+      Var* var = access.field.var;
+      const bool partial = std::any_of(
+          each.plan.merges.begin(), each.plan.merges.end(),
+          [&](const Merge& merge) { return merge.var == var && merge.kind == Merge::Kind::Partial; });
+      if (isPointProperty(var) && !partial && !each.shared(var).empty()) addOnce(each.mirrored, var);
+      if (isPointProperty(var) && access.writes()) addOnce(each.written, var);
+    }
+  }
+
+  static void findMerges(Survey& each) {
+    each.plan = {};
+    each.plan.stage = each.stage.number;
+    VarSet seen;
+    for (const Access& access : each.effects.all()) {
+      if (!seen.insert(access.field.var).second) continue;
+      const std::vector<Access> shared = each.shared(access.field.var);
+      if (std::any_of(shared.begin(), shared.end(), [](const Access& use) { return use.writes(); }))
+        each.plan.merges.push_back(mergeFor(access.field.var, shared, each.effects, each.plan.whyTurns));
+    }
+  }
+
+  void chooseBroadcasts(Survey& writer) {
+    for (Var* property : writer.written) {
+      const auto needsIt = [&](const Survey& reader) {
+        const bool later = reader.stage.number > writer.stage.number ||
+                           (reader.stage.repeated && writer.stage.repeated) ||
+                           (&reader == &writer && !writer.plan.whyTurns.empty());
+        return later && std::count(reader.mirrored.begin(), reader.mirrored.end(), property) != 0;
+      };
+      if (readByStep_.count(property) != 0 || std::any_of(surveys_.begin(), surveys_.end(), needsIt))
+        writer.plan.broadcasts.push_back(property);
+    }
+  }
+
+  /// A store in the step reaches mirrors without the driver's knowing; the next broadcast must know.
+  void noteStepWrites() {
+    expand(region_.step.body, [&](Stmt&& stmt, Block& out) {
+      Var* property = stmt.place ? placeRoot(stmt.place)->var : nullptr;
+      if (property != nullptr && isPointProperty(property)) sharing_.patched.insert(property);
+      if (sharing_.mirrored.count(property) != 0) {
+        if (!patched_) patched_ = use(newState("patched", TypeKind::Bool));
+        out.push_back(assign(patched_, partitioned_));
+        addOnce(refresh_.broadcasts, property);
+      }
+      out.push_back(std::move(stmt));
+    });
+  }
+
+  /// A stage that makes a candidate of each point that an exchange changed.
+  int addReceiver(const Stage& writer, Var* graph) {
+    Var*& inbox = sharing_.inboxes[graph];
+    if (inbox == nullptr)
+      inbox =
+          module_.newVar(graph->name + "_changed", containerOf(TypeKind::Collection, TypeKind::Int, graph));
+    Stage& stage = receivers_.emplace_back();
+    stage.number = ++stageNumbers_;
+    stage.receives = true;
+    stage.activates = writer.activates;
+    stage.settings.push_back({"FAL_RECEIVES"});
+    Var* index = module_.newVar("i", TypeKind::Long);
+    const Expr slot = makeExpr(Op::Convert, TypeKind::Slot, {itemOf(inbox, use(index), writer.loop.range)});
+    const Expr point = query(Op::IndexOf, TypeKind::Point, graph, {slot});
+    stage.loop = rangeLoop(index, sizeOf(inbox), {}, true, writer.loop.range);
+    for (const int reader : writer.activates) {
+      stage.loop.body.push_back(stageAction(Action::Activate, reader, {point}));
+      stage.loop.body.back().object = region_.stage(reader).loop.object;
+    }
+    return stage.number;
+  }
+
+  Block receiversFor(Survey& each) {
+    ExchangePlan& plan = each.plan;
+    Block calls;
+    if (each.stage.activates.empty()) return calls;
+    for (const Merge& merge : plan.merges)
+      if (isPointProperty(merge.var)) addOnce(plan.activated, merge.var->type.graph);
+    for (const Var* property : plan.broadcasts) addOnce(plan.activated, property->type.graph);
+    for (Var* graph : plan.activated)
+      calls.push_back(stageAction(Action::RunStage, addReceiver(each.stage, graph)));
+    return calls;
+  }
+
+  void surround(Stmt call, Block& out) {
+    Survey& each = *std::find_if(surveys_.begin(), surveys_.end(),
+                                 [&](const Survey& survey) { return survey.stage.number == call.integer; });
+    ExchangePlan& plan = each.plan;
+    if (patched_)
+      out.push_back(ifThen(patched_, {assign(patched_, boolean(false)), exchangeAfter(add(refresh_))}));
+    // Nothing may be printed after a failure in another partition.
+    if (anyStmt(each.loop.body, [](const Stmt& stmt) { return isAction(stmt, Action::Print); }))
+      out.push_back(ifThen(partitioned_, {exchangeAfter(add({}))}));
+    plan.repeats = each.stage.frontier && each.stage.frontier->inOrder != nullptr;
+    if (plan.merges.empty() && plan.broadcasts.empty() && !plan.repeats)
+      return out.push_back(std::move(call));
+
+    plan.meetsBefore =
+        !plan.whyTurns.empty() || std::any_of(plan.merges.begin(), plan.merges.end(), needsStart);
+    Block after = receiversFor(each);
+    const int number = add(plan);
+    after.insert(after.begin(), exchangeAfter(number));
+    Block round;
+    if (plan.meetsBefore) round.push_back(ifThen(partitioned_, {exchangeBefore(number)}));
+    round.push_back(std::move(call));
+    round.push_back(ifThen(partitioned_, std::move(after)));
+    if (!plan.repeats) return append(out, std::move(round));
+    round.insert(round.begin(), assign(again_, boolean(false)));
+    out.push_back(assign(again_, boolean(true)));
+    out.push_back(loop(again_, std::move(round)));
+  }
+
+  Module& module_;
+  Region& region_;
+  RegionSharing& sharing_;
+  int& stageNumbers_;
+  std::deque<Survey> surveys_;
+  std::vector<Stage> receivers_;
+  GraphUses uses_;
+  VarSet readByStep_;
+  Expr partitioned_;
+  Expr again_;
+  Expr patched_;
+  ExchangePlan refresh_;
+};
+
+}  // namespace
+
+void planExchanges(Module& module) {
+  int stageNumbers = module.regions.empty() ? 0 : module.regions.back()->stages.back().number;
+  for (const auto& region : module.regions) Planner(module, *region, stageNumbers).run();
+}
+
+}  // namespace fal::ir

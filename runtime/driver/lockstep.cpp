@@ -1,0 +1,178 @@
+#include "runtime/driver/lockstep.h"
+
+#include <future>
+#include <utility>
+
+namespace fal::rt {
+
+Lockstep::Lockstep(const RegionCall& call, Placement& placement, Streaming streaming, Launcher::Printer print,
+                   Stats& stats)
+    : call_(call),
+      placement_(placement),
+      deal_(placement.deal()),
+      streaming_(streaming),
+      print_(std::move(print)),
+      stats_(stats),
+      exchanges_(call, placement, stats),
+      reportBytes_(sizeof(Report) + exchanges_.scalarBytes()) {
+  std::vector<size_t> counts(deal_.transport->size());
+  for (const int rank : deal_.rankOf) reportPlaces_.push_back(counts[rank]++);
+  const size_t most = *std::max_element(counts.begin(), counts.end());
+  for (int partition = 0; partition < deal_.count(); ++partition)
+    reportPlaces_[partition] += deal_.rankOf[partition] * most;
+  ownReports_.resize(most * reportBytes_ / sizeof(uint64_t));
+  allReports_.resize(ownReports_.size() * counts.size());
+}
+
+Lockstep::Outcome Lockstep::run() {
+  start();
+  const std::vector<bool> all(deal_.localCount(), true);
+  for (std::vector<bool> wanted = all;;) {
+    launch(wanted);
+    if (!meet() || reportOf(0).stage == 0) break;
+    const ExchangePlan& plan = planOf(reportOf(0).stage);
+    const bool before = reportOf(0).stage % 2 != 0;
+    if (before && plan.meeting != Meeting::InTurns) {
+      exchanges_.beginStage(plan, Exchanges::everyone);
+      wanted = all;
+      continue;
+    }
+    if (!(before ? takeTurns(plan) : endStage(plan, Exchanges::everyone))) break;
+    wanted = goOn(plan);
+  }
+  exchanges_.endRegion();
+  int64_t rounds = 0;
+  for (int local = 0; local < deal_.localCount(); ++local)
+    rounds = std::max(rounds, placement_.launcher(local).control().rounds);
+  stats_.rounds += rounds;
+  return outcome_;
+}
+
+void Lockstep::start() {
+  for (int local = 0; local < deal_.localCount(); ++local) {
+    const Launcher& launcher = placement_.launcher(local);
+    std::copy_n(static_cast<const char*>(call_.state), call_.stateBytes, launcher.state());
+    reinterpret_cast<StateHead*>(launcher.state())->partitioned = !placement_.direct();
+    launcher.control().partition = deal_.first + local;
+    launcher.control().partitions = deal_.count();
+    launcher.control().budget = budgetFor(local);
+  }
+  exchanges_.beginRegion();
+}
+
+/// Local rounds spare exchanges, but work on values that an exchange would have bettered is done twice.
+int64_t Lockstep::budgetFor(int local) const {
+  constexpr int64_t worthAnExchange = 1 << 17;
+  int64_t budget = 0;
+  for (int number = 0; number < static_cast<int>(call_.bindings.size()); ++number) {
+    const Distribution* distribution = placement_.distribution(number);
+    if (distribution == nullptr) continue;
+    const fal_shape shape = distribution->layout(local).shape;
+    const int64_t mirrors = shape.slots - shape.owned;
+    // Where most paths leave the partition, nearly all of that work would be.
+    if (call_.binding(number).reach == Reach::Neighbours && 4 * mirrors > shape.owned) continue;
+    budget = std::max(budget, streaming_ != Streaming::No
+                                  ? shape.arcs
+                                  : std::min(std::max(worthAnExchange, 4 * mirrors), shape.arcs / 4));
+  }
+  return budget;
+}
+
+void Lockstep::launch(const std::vector<bool>& wanted) {
+  std::vector<std::vector<Launcher*>> byDevice;
+  for (int local = 0; local < deal_.localCount(); ++local) {
+    if (!wanted[local]) continue;
+    if (byDevice.empty() || &byDevice.back().back()->device() != deal_.devices[local])
+      byDevice.emplace_back();
+    byDevice.back().push_back(&placement_.launcher(local));
+  }
+  std::vector<std::future<int64_t>> others;
+  for (size_t i = 1; i < byDevice.size(); ++i)
+    others.push_back(std::async(std::launch::async, &Lockstep::launchInTurn, this, std::cref(byDevice[i])));
+  if (!byDevice.empty()) stats_.launches += launchInTurn(byDevice.front());
+  for (std::future<int64_t>& other : others) stats_.launches += other.get();
+}
+
+int64_t Lockstep::launchInTurn(const std::vector<Launcher*>& launchers) {
+  const auto load = [&](size_t i) { return std::make_unique<Residence>(launchers[i]->arrays()); };
+  int64_t launches = 0;
+  std::future<std::unique_ptr<Residence>> next;
+  for (size_t i = 0; i < launchers.size(); ++i) {
+    const std::unique_ptr<Residence> resident = next.valid() ? next.get() : load(i);
+    if (streaming_ == Streaming::Overlapped && i + 1 < launchers.size() &&
+        !launchers[i]->device().memory().inPlace())
+      next = std::async(std::launch::async, load, i + 1);
+    launches += launchers[i]->run(print_);
+  }
+  return launches;
+}
+
+const Lockstep::Report& Lockstep::reportOf(int partition) const {
+  return *reinterpret_cast<const Report*>(
+      &allReports_[reportPlaces_[partition] * reportBytes_ / sizeof(uint64_t)]);
+}
+
+bool Lockstep::meet() {
+  for (int local = 0; local < deal_.localCount(); ++local) {
+    const fal_control& control = placement_.launcher(local).control();
+    auto* report = reinterpret_cast<Report*>(&ownReports_[local * reportBytes_ / sizeof(uint64_t)]);
+    *report = {control.failure, control.stage, control.unfinished != 0};
+    if (control.stage < 0)
+      exchanges_.putScalars(planOf(control.stage), local, reinterpret_cast<char*>(report + 1));
+  }
+  deal_.transport->allGather(ownReports_.data(), allReports_.data(), ownReports_.size() * sizeof(uint64_t));
+  if (deal_.count() > 1) {
+    stats_.exchanges += 1;
+    stats_.bytesSent += static_cast<int64_t>(reportBytes_) * deal_.localCount() * (deal_.count() - 1);
+  }
+
+  // A failed check is real, whatever else ran out of room.
+  int failed = -1;
+  for (int partition = deal_.count() - 1; partition >= 0; --partition) {
+    const int failure = reportOf(partition).failure;
+    if (failure > 0 || (failure < 0 && outcome_.failure <= 0))
+      outcome_.failure = reportOf(failed = partition).failure;
+  }
+  if (failed < 0) return true;
+  if (deal_.isLocal(failed))
+    std::copy_n(placement_.launcher(failed - deal_.first).control().operands, FAL_OPERANDS,
+                outcome_.operands);
+  deal_.transport->broadcast(outcome_.operands, sizeof outcome_.operands, deal_.rankOf[failed]);
+  return false;
+}
+
+bool Lockstep::endStage(const ExchangePlan& plan, int writer) {
+  const Exchanges::Shortage shortage = exchanges_.endStage(
+      plan, writer, [&](int partition) { return reinterpret_cast<const char*>(&reportOf(partition) + 1); });
+  if (shortage.binding >= 0) outcome_ = {-1 - shortage.binding, {shortage.items}};
+  return shortage.binding < 0;
+}
+
+bool Lockstep::takeTurns(const ExchangePlan& plan) {
+  for (int writer = 0; writer < deal_.count(); ++writer) {
+    std::vector<bool> wanted(deal_.localCount());
+    if (deal_.isLocal(writer)) wanted[writer - deal_.first] = true;
+    exchanges_.beginStage(plan, writer);
+    launch(wanted);
+    if (!meet() || !endStage(plan, writer)) return false;
+  }
+  return true;
+}
+
+/// Gives the partitions that have anything to do before the next exchange.
+std::vector<bool> Lockstep::goOn(const ExchangePlan& plan) {
+  bool again = false;
+  for (int partition = 0; partition < deal_.count(); ++partition)
+    again |= reportOf(partition).unfinished != 0;
+  std::vector<bool> wanted = exchanges_.fillInboxes(plan);
+  for (int local = 0; local < deal_.localCount(); ++local) {
+    const Launcher& launcher = placement_.launcher(local);
+    reinterpret_cast<StateHead*>(launcher.state())->again = again;
+    // One without candidates would only come round to this exchange again.
+    if (std::exchange(launcher.control().unfinished, 0) != 0 || !again || plan.meeting != Meeting::After)
+      wanted[local] = true;
+  }
+  return wanted;
+}
+
+}  // namespace fal::rt

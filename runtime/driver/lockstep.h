@@ -1,0 +1,59 @@
+// Takes the partitions of a placed region from one exchange to the next, until it ends.
+#pragma once
+
+#include "runtime/driver/exchanges.h"
+
+namespace fal::rt {
+
+class Lockstep {
+ public:
+  /// How a region ended, the same on every rank: the fields of fal_control.
+  struct Outcome {
+    int failure = 0;
+    long operands[FAL_OPERANDS] = {};
+  };
+  /// Whether the partitions of a device pass through its memory, and whether two at a time fit there.
+  enum class Streaming { No, OneAtATime, Overlapped };
+
+  Lockstep(const RegionCall& call, Placement& placement, Streaming streaming, Launcher::Printer print,
+           Stats& stats);
+
+  /// Leaves the last state in the launchers. A collective.
+  Outcome run();
+
+ private:
+  /// What every partition tells all others when it stops; its scalars follow.
+  struct Report {
+    int32_t failure;
+    int32_t stage : 31;
+    uint32_t unfinished : 1;
+  };
+
+  void start();
+  int64_t budgetFor(int local) const;
+  void launch(const std::vector<bool>& wanted);
+  int64_t launchInTurn(const std::vector<Launcher*>& launchers);
+  /// Gives whether all is well; otherwise the outcome is set.
+  bool meet();
+  const Report& reportOf(int partition) const;
+  const ExchangePlan& planOf(int stage) const { return (*call_.exchanges)[(-stage - 1) / 2]; }
+  bool endStage(const ExchangePlan& plan, int writer);
+  bool takeTurns(const ExchangePlan& plan);
+  std::vector<bool> goOn(const ExchangePlan& plan);
+
+  const RegionCall& call_;
+  Placement& placement_;
+  const Deal& deal_;
+  Streaming streaming_;
+  Launcher::Printer print_;
+  Stats& stats_;
+  Exchanges exchanges_;
+  size_t reportBytes_;
+  /// Each rank has room for as many reports as any has partitions.
+  std::vector<size_t> reportPlaces_;
+  std::vector<uint64_t> ownReports_;
+  std::vector<uint64_t> allReports_;
+  Outcome outcome_;
+};
+
+}  // namespace fal::rt

@@ -1,0 +1,33 @@
+// A graph that one process holds whole, with the arrays that have been derived from it.
+#pragma once
+
+#include <optional>
+
+#include "runtime/driver/graph_view.h"
+
+namespace fal::rt {
+
+int32_t maxDegree(const Adjacency& lists);
+
+class WholeGraph final : public GraphArrays {
+ public:
+  WholeGraph(Topology topology, Stats& stats);
+
+  const Topology& topology() const { return topology_; }
+  fal_shape shape() const override;
+  const Memory& part(GraphPart which) override;
+  const Adjacency& inbound(bool out) override;
+  GraphView& view(Device& device);
+
+ private:
+  Topology topology_;
+  Stats& stats_;
+  int32_t maxDegree_;
+  std::optional<Adjacency> in_;
+  std::optional<HostArray<int64_t>> inEdges_;
+  std::optional<HostArray<int32_t>> sources_;
+  Memory nothing_;
+  std::map<const Device*, GraphView> views_;
+};
+
+}  // namespace fal::rt

@@ -1,0 +1,91 @@
+// Finds the rows of an array that changed, and sends only those, in the smallest of three encodings.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <vector>
+
+#include "runtime/comm/message.h"
+
+namespace fal::rt {
+
+class RowSet {
+ public:
+  explicit RowSet(size_t rows = 0) : words_((rows + 63) / 64), rows_(rows) {}
+  static RowSet all(size_t rows);
+
+  size_t rows() const { return rows_; }
+  size_t count() const;
+  bool has(size_t row) const { return (words_[row / 64] >> (row % 64) & 1U) != 0; }
+  void add(size_t row) { words_[row / 64] |= uint64_t{1} << (row % 64); }
+  std::vector<uint64_t>& words() { return words_; }
+  const std::vector<uint64_t>& words() const { return words_; }
+
+ private:
+  std::vector<uint64_t> words_;
+  size_t rows_;
+};
+
+template <class Visitor>
+void forEachBit(const uint64_t* words, size_t count, Visitor&& visit) {
+  for (size_t word = 0; word < count; ++word)
+    for (uint64_t bits = words[word]; bits != 0; bits &= bits - 1) visit(word * 64 + __builtin_ctzll(bits));
+}
+
+template <class Visitor>
+void forEachRow(const RowSet& rows, Visitor&& visit) {
+  forEachBit(rows.words().data(), rows.words().size(), visit);
+}
+
+/// Calls `visit` with the size as a constant if it is a usual one, so that copying a row is one move.
+template <class Visitor>
+void withRowBytes(size_t bytes, Visitor&& visit) {
+  if (bytes == 4) return visit(std::integral_constant<size_t, 4>());
+  if (bytes == 8) return visit(std::integral_constant<size_t, 8>());
+  if (bytes == 1) return visit(std::integral_constant<size_t, 1>());
+  visit(bytes);
+}
+
+RowSet differingRows(const char* now, const char* before, size_t rows, size_t rowBytes);
+
+/// Copies at least these rows; all others must be equal already.
+void copyRows(const RowSet& rows, const char* from, char* to, size_t rowBytes);
+
+/// Row i lies at `values + places[i] * rowBytes`, or without `places` in order.
+void putChanges(Message& message, const RowSet& changed, const char* values, size_t rowBytes,
+                const int32_t* places = nullptr);
+
+/// What putChanges wrote. It points into the message.
+class Changes {
+ public:
+  Changes(Message& message, size_t rows, size_t rowBytes);
+
+  bool empty() const { return count_ == 0; }
+
+  /// Calls `visit(row, value)` in the order of the rows.
+  template <class Visitor>
+  void forEach(Visitor&& visit) const {
+    const char* value = values_;
+    const auto next = [&, stride = stride_](size_t row) {
+      visit(row, value);
+      value += stride;
+    };
+    if (bitmap_ != nullptr) return forEachBit(bitmap_, (rows_ + 63) / 64, next);
+    for (size_t i = 0; i < count_; ++i) next(list_ != nullptr ? list_[i] : i);
+  }
+
+  /// Overwrites the changed ones among rows that lie in order.
+  void storeIn(char* values) const;
+
+ private:
+  size_t rows_;
+  size_t rowBytes_;
+  size_t count_;
+  /// 0 if all have one value.
+  size_t stride_ = 0;
+  const uint32_t* list_ = nullptr;
+  const uint64_t* bitmap_ = nullptr;
+  const char* values_ = nullptr;
+};
+
+}  // namespace fal::rt

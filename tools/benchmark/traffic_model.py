@@ -1,0 +1,46 @@
+"""What a rank sends in a run of pagerank with float ranks. docs/clusters.md explains the terms."""
+
+import math
+from dataclasses import dataclass
+
+# The ranks meet before and after each of an iteration's two loops.
+MEETINGS = 4
+REPORT_BYTES = 16
+MESSAGE_HEAD_BYTES = 8
+VALUE_BYTES = 4
+UNIFORM_DEGREE = 32
+TOLERANCE = 0.35
+
+
+@dataclass(frozen=True)
+class Traffic:
+    exchanges: int
+    messages: float
+    bytes: float
+
+    def beside(self, model: "Traffic") -> str:
+        return (
+            f"{self.exchanges} | {model.exchanges} | {self.messages:.0f} | {model.messages:.0f} "
+            f"| {self.bytes / 1e3:.0f} | {model.bytes / 1e3:.0f}"
+        )
+
+    def is_near(self, model: "Traffic") -> bool:
+        pairs = ((self.messages, model.messages), (self.bytes, model.bytes))
+        return self.exchanges == model.exchanges and all(abs(a / b - 1) <= TOLERANCE for a, b in pairs)
+
+
+def _uniform(points: int, ranks: int) -> tuple[float, float]:
+    """A point is mirrored wherever one of its edges leads."""
+    return ranks - 1, points * (1 - 1 / ranks) * (1 - math.exp(-UNIFORM_DEGREE / ranks))
+
+
+def _mesh(points: int, ranks: int) -> tuple[float, float]:
+    """Parts are about cubes. Those inside touch 14 others, as cells of a foam do; those outside fewer."""
+    inner = 1 - ranks ** (-1 / 3)
+    return min(ranks - 1, 14 * inner * 0.7 + 14 * inner**4 * 0.3), 6 * inner * (points / ranks) ** (2 / 3)
+
+
+def pagerank(shape: str, points: int, ranks: int, iterations: int) -> Traffic:
+    neighbours, mirrors = (_mesh if shape == "mesh" else _uniform)(points, ranks)
+    each = mirrors * VALUE_BYTES + neighbours * MESSAGE_HEAD_BYTES + MEETINGS * (ranks - 1) * REPORT_BYTES
+    return Traffic(MEETINGS * iterations + 1, neighbours * iterations, each * iterations)
