@@ -1,0 +1,359 @@
+"""Times the dense intrinsics beside OpenBLAS, CLBlast, ScaLAPACK, Eigen, implicit and cmfrec.
+
+Each time is the shortest of its trials, on both sides. The peers are installed if they are missing: Debian's
+packages, and those from PyPI into build/bench-peers. The status is 1 if an answer is wrong or, at full size,
+if a target is missed.
+"""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from statistics import geometric_mean
+
+import numpy as np
+
+from benchmark import dense_inputs
+from benchmark.processes import BUILD, FALC, ROOT, BenchError, Words, run, run_with_peak, say
+
+HERE = ROOT / "tools/benchmark"
+PACKAGES = ("libopenblas-dev", "libclblast1", "libscalapack-openmpi2.2", "libeigen3-dev", "python3-venv")
+PYPI = ("implicit", "cmfrec", "scipy")
+# OpenBLAS's core types, and the CPU flag that each needs.
+CORE_TYPES = {"Haswell": "avx2", "Zen": "avx2", "SkylakeX": "avx512f"}
+MPIRUN: Words = ["mpirun", "--allow-run-as-root", "--bind-to", "core", "-n", 2]
+ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
+
+Figures = dict[str, float]
+
+
+@dataclass(frozen=True)
+class Row:
+    job: str
+    peer: str
+    ours: float
+    theirs: float
+    unit: str
+    target: float | None
+
+    @property
+    def ratio(self) -> float:
+        """Above 1 where falc is better."""
+        return self.ours / self.theirs if self.unit in ("GFlop/s", "times") else self.theirs / self.ours
+
+    def __str__(self) -> str:
+        figures = f"{self.ours:10.4g}{self.theirs:10.4g} {self.unit:8}{self.ratio:7.2f}"
+        return f"{self.job:44}{self.peer:14}{figures}{self.target or '':>8}"
+
+
+def _figures(text: str) -> Figures:
+    return {name: float(value) for name, value in re.findall(r"^(\w+): (\S+)$", text, re.MULTILINE)}
+
+
+def _require(holds: bool, problem: str) -> None:
+    if not holds:
+        raise BenchError(problem)
+
+
+@contextmanager
+def _rival_on(core: int) -> Iterator[None]:
+    """A process that takes half of a core."""
+    with subprocess.Popen(["taskset", "-c", str(core), sys.executable, "-c", "while True: pass"]) as rival:
+        try:
+            yield
+        finally:
+            rival.kill()
+
+
+class Suite:
+    def __init__(self, quick: bool, scratch: Path) -> None:
+        self._quick, self._scratch = quick, scratch
+        self._trials = 2 if quick else 3
+        self._inputs = BUILD / "bench"
+        self._inputs.mkdir(parents=True, exist_ok=True)
+
+    def _build(self, source: Path, *options: str) -> Path:
+        executable = self._scratch / re.sub(r"\W", "_", source.stem + "".join(options))
+        if not executable.exists():
+            run([FALC, "build", *options, source, "-o", executable])
+        return executable
+
+    def _input(self, name: str, write: Callable[[Path], None]) -> Path:
+        path = self._inputs / name
+        if not path.exists():
+            write(path)
+        return path
+
+    @cached_property
+    def _blas(self) -> dict[str, str]:
+        """The setting under which OpenBLAS is fastest here."""
+        os.environ.pop("OPENBLAS_CORETYPE", None)
+        flags = Path("/proc/cpuinfo").read_text().split()
+        settings = [{}, *({"OPENBLAS_CORETYPE": core} for core, flag in CORE_TYPES.items() if flag in flags)]
+        trial: Words = [
+            sys.executable,
+            "-m",
+            "benchmark.dense_peers",
+            "openblas",
+            "double",
+            1024,
+            1024,
+            1024,
+            5,
+            "NN",
+        ]
+        return min(settings, key=lambda setting: _figures(run(trial, setting))["seconds"])
+
+    @cached_property
+    def _loops(self) -> Path:
+        library = self._scratch / "dense_peers.so"
+        options = [
+            "-O3",
+            "-march=native",
+            "-DNDEBUG",
+            "-fopenmp",
+            "-shared",
+            "-fPIC",
+            "-I/usr/include/eigen3",
+        ]
+        run(["g++", *options, HERE / "dense_peers.cc", "-o", library, "-lopenblas"])
+        return library
+
+    @cached_property
+    def _python_with_peers(self) -> Path:
+        folder = BUILD / "bench-peers"
+        if not (folder / "installed").exists():
+            say(f"Installing {' '.join(PYPI)}")
+            run([sys.executable, "-m", "venv", folder])
+            run([folder / "bin/pip", "install", *PYPI])
+            (folder / "installed").touch()
+        return folder / "bin/python"
+
+    def _peer(
+        self, *words: str | int | Path, start: Words = (sys.executable,), serial_blas: bool = False
+    ) -> Figures:
+        env = {**self._blas, **(ONE_BLAS_THREAD if serial_blas else {})}
+        return _figures(run([*start, "-m", "benchmark.dense_peers", *words], env))
+
+    def _product(self, real: str, shape: Sequence[int], form: str, target: float) -> Row:
+        m, n, k = shape
+        trials = max(self._trials, min(int(2e10 / (m * n * k)), 20))
+        switches = [f"--transpose-{name}" for name, letter in zip("ab", form, strict=True) if letter == "T"]
+        program = self._build(HERE / "dense_gemm.fal", "-D", f"Real={real}")
+        ours = _figures(run([program, "--m", m, "--n", n, "--k", k, "--trials", trials, *switches]))
+        _require(ours["error"] < k * (1e-7 if real == "float" else 2e-16), f"gemm of {shape} is wrong")
+        theirs = self._peer("openblas", real, m, n, k, trials, form)
+        speeds = (2e-9 * m * n * k / each["seconds"] for each in (ours, theirs))
+        return Row(
+            f"gemm {real} {m} x {n} x {k} {form}", "OpenBLAS", next(speeds), next(speeds), "GFlop/s", target
+        )
+
+    def gemm(self) -> Iterator[Row]:
+        odd = [((1001, 997, 1003), "NN"), ((100_000, 32, 32), "NN"), ((48, 48, 100_000), "TN")]
+        if not self._quick:
+            odd += [((2047, 2049, 1001), "TT"), ((32, 4000, 4000), "NN"), ((4000, 32, 4000), "NN")]
+            odd += [((4000, 4000, 32), "NT"), ((4000, 1, 4000), "NN")]
+        for real in ("double", "float"):
+            for n in (1024,) if self._quick else (2048, 4096):
+                row = self._product(real, (n, n, n), "NN", 0.9)
+                yield row
+                if n == 2048:
+                    yield Row(
+                        row.job,
+                        "CLBlast",
+                        row.ours,
+                        2e-9 * n**3 / self._peer("clblast", real, n)["seconds"],
+                        row.unit,
+                        4,
+                    )
+            for shape, form in odd:
+                yield self._product(real, shape, form, 0.7)
+
+    def _batch(self, sample: str, loop: str, shape: tuple[int, int, int], target: float | None) -> Row:
+        count, least, most = shape
+        count //= 4 if self._quick else 1
+        command: Words = [
+            self._build(ROOT / f"samples/{sample}.fal"),
+            "--count",
+            count,
+            "--min-size",
+            least,
+            "--max-size",
+            most,
+        ]
+        trials = [_figures(run(command)) for _ in range(self._trials)]
+        _require(all(trial["error"] < 1e-12 for trial in trials), f"{sample} is wrong")
+        ours = min(trial["seconds"] for trial in trials)
+        theirs = self._peer(loop, self._loops, count, least, most, self._trials, serial_blas=True)["seconds"]
+        return Row(
+            f"{sample} {count} of {least} to {most}", loop.replace("_", " "), ours, theirs, "s", target
+        )
+
+    def batches(self) -> Iterator[Row]:
+        rows = [
+            self._batch("batched_gemm", "gemm_loop", shape, None)
+            for shape in ((50_000, 4, 32), (3000, 4, 128))
+        ]
+        yield from rows
+        yield Row(
+            "batched_gemm, geometric mean",
+            "gemm loop",
+            geometric_mean(row.ratio for row in rows),
+            1,
+            "times",
+            1.5,
+        )
+        for shape in ((200_000, 32, 32), (20_000, 512, 512), (40_000, 8, 512)):
+            yield self._batch("tridiagonal", "gtsv_loop", shape, 2)
+
+    def _linpack(self, start: Words, n: int, *options: str) -> tuple[float, int]:
+        """Gives GFlop/s and the peak of memory."""
+        program = self._build(ROOT / "samples/linpack.fal", *options)
+        run([*start, program, "--n", 500])
+        text, peak = run_with_peak([*start, program, "--n", n])
+        _require(_figures(text)["residual"] < 16, "linpack's residual is 16 or more")
+        return _figures(text)["gflops"], peak
+
+    def linpack(self) -> Iterator[Row]:
+        n = 3000 if self._quick else 8000
+        speed, peak = max(self._linpack([], n) for _ in range(2))
+        theirs = 2e-9 / 3 * n**3 / self._peer("getrf", n, 2)["seconds"]
+        yield Row(f"linpack {n}", "OpenBLAS", speed, theirs, "GFlop/s", 0.85)
+        yield Row(f"linpack {n}, memory", "1.3 matrices", peak / 2**20, 1.3 * 8 * n * n / 2**20, "MiB", 1)
+
+    def ranks(self) -> Iterator[Row]:
+        n = 3000 if self._quick else 8000
+        peers = (
+            self._peer("scalapack", n, block, start=[*MPIRUN, sys.executable], serial_blas=True)
+            for block in (96, 192)
+        )
+        theirs = 2e-9 / 3 * n**3 / min(each["seconds"] for each in peers)
+        yield Row(
+            f"linpack {n} on 2 ranks", "ScaLAPACK", self._linpack(MPIRUN, n, "--mpi")[0], theirs, "GFlop/s", 1
+        )
+        cores = sorted(os.sched_getaffinity(0))[:2]
+        with _rival_on(cores[1]):
+            apart = sum(self._linpack(["taskset", "-c", core], n)[0] for core in cores)
+            together = self._linpack(MPIRUN, n, "--mpi")[0]
+        yield Row(f"linpack {n} on 2 ranks, one slowed", "their sum", together, apart, "GFlop/s", 0.8)
+
+    def cg(self) -> Iterator[Row]:
+        side, tolerance = 64 if self._quick else 126, "1e-6"
+        matrix = self._input(f"laplacian-{side}.wsg", lambda path: dense_inputs.write_laplacian(side, path))
+        b, x, wanted, stats = (self._scratch / name for name in ("b.npy", "x.npy", "eigen.npy", "stats.json"))
+        np.save(b, np.ones(side**3))
+        words = [
+            self._build(ROOT / "samples/cg.fal"),
+            matrix,
+            b,
+            "--tolerance",
+            tolerance,
+            "--output",
+            x,
+            "--stats",
+            stats,
+        ]
+        result = subprocess.run([str(word) for word in words], capture_output=True, text=True)
+        _require(result.returncode == 0, f"cg failed: {result.stderr}")
+        figures = json.loads(stats.read_text())
+        ours = (figures["prepare_seconds"] + figures["run_seconds"][0]) / _figures(result.stderr)[
+            "iterations"
+        ]
+        theirs = self._peer("eigen", self._loops, side, tolerance, wanted, serial_blas=True)
+        _require(np.allclose(np.load(x), np.load(wanted), rtol=1e-3), "cg and Eigen disagree")
+        yield Row(
+            f"cg {side**3} rows, an iteration",
+            "Eigen",
+            1e3 * ours,
+            1e3 * theirs["seconds"] / theirs["iterations"],
+            "ms",
+            1.5,
+        )
+
+    def ratings(self) -> Iterator[Row]:
+        count, iterations, penalty = 10**6 if self._quick else 10**7, 10, "0.05"
+        file = self._input(f"ratings-{count}.csv", lambda path: dense_inputs.write_ratings(count, path))
+        program = self._build(HERE / "dense_factorise.fal")
+        for rank in (32,) if self._quick else (32, 100):
+            settings: Words = [
+                "--rank",
+                rank,
+                "--iterations",
+                iterations,
+                "--lambda",
+                penalty,
+                "--holdout",
+                str(dense_inputs.HOLDOUT),
+            ]
+            for model, packages, methods in (
+                ("explicit", ["cmfrec"], ["als", "ccd"]),
+                ("implicit", ["implicit", "cmfrec"], ["implicit"]),
+            ):
+                words: Words = [model, file.with_suffix(".npy"), rank, iterations, penalty]
+                peers = {
+                    package: self._peer(
+                        "factorise", package, *words, start=[self._python_with_peers], serial_blas=True
+                    )
+                    for package in packages
+                }
+                package, theirs = min(peers.items(), key=lambda peer: peer[1]["seconds"])
+                for method in methods:
+                    ours = _figures(run([program, file, *settings, "--method", method]))
+                    job = (
+                        f"{'als --implicit' if method == 'implicit' else method} {count} ratings, rank {rank}"
+                    )
+                    yield Row(job, package, ours["seconds"], theirs["seconds"], "s", 2)
+                    yield Row("  its held-out error", package, ours["error"], theirs["error"], "rmse", 0.99)
+
+
+JOBS = [Suite.gemm, Suite.batches, Suite.linpack, Suite.ranks, Suite.cg, Suite.ratings]
+
+
+def main() -> int:
+    names = [job.__name__ for job in JOBS]
+    parser = argparse.ArgumentParser(prog="tools/bench dense", description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="smaller inputs, which have no targets")
+    parser.add_argument("--jobs", nargs="+", choices=names, default=names, help="the parts to run (all)")
+    options = parser.parse_args()
+    install = [
+        "bash",
+        "-c",
+        'source "$(dirname "$0")/common.sh" && need_packages "$@"',
+        ROOT / "tools/bench",
+        *PACKAGES,
+    ]
+    problems = (
+        []
+        if subprocess.run([str(word) for word in install]).returncode == 0
+        else ["the peers are not all installed"]
+    )
+
+    print(f"On {len(os.sched_getaffinity(0))} cores:\n")
+    print(f"{'job':44}{'peer':14}{'falc':>10}{'peer':>10} {'':8}{'ratio':>7}{'target':>8}", flush=True)
+    with tempfile.TemporaryDirectory(prefix="falc-bench-") as scratch:
+        suite = Suite(options.quick, Path(scratch))
+        for job in (each for each in JOBS if each.__name__ in options.jobs):
+            try:
+                for row in job(suite):
+                    print(row, flush=True)
+                    if not options.quick and row.target and row.ratio < row.target:
+                        problems.append(
+                            f"{row.job.strip()}: {row.ratio:.2f} times {row.peer}, below {row.target}"
+                        )
+            except BenchError as error:
+                problems.append(f"{job.__name__}: {error}")
+    for problem in problems:
+        print(f"FAILED {problem}")
+    return 1 if problems else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
