@@ -109,7 +109,8 @@ void HostPrinter::readParameter(const ir::Parameter& parameter, size_t number) {
   const Type& type = parameter.var->type;
   if (type.isObject()) {
     declaration(ir::declare(parameter.var));
-    out.line(fmt::format("{}.readArgument({});", variable(parameter.var), number));
+    out.line(fmt::format("{}.readArgument({}{});", variable(parameter.var), number,
+                         parameter.ratings ? ", true" : ""));
     return;
   }
   std::string value = fmt::format("context.argument<{}>({})", types.nameOf(type), number);

@@ -59,15 +59,22 @@ Effects::Effects(const Stmt& loop)
   if (loop.domain != Domain::Range) return;
   // A loop may go along a matrix's columns instead of its rows.
   for (const Access& access : accesses_)
-    for (const size_t axis : {1, 2})
+    for (const size_t axis : {0, 1, 2})
       if (access.field.var->type.isDense() && !isOwn(access.field)) tryAxis(access.field.var, axis);
 }
 
 void Effects::tryAxis(const Var* dense, size_t axis) {
-  const auto atOwn = [&](const Access& access) {
-    return access.place && axis < access.place->operands.size() &&
-           isUseOf(bareIndex(access.place->operands[axis]), loop_.var);
+  const auto indexOf = [&](const Access& access) {
+    return access.place && axis < access.place->operands.size() ? bareIndex(access.place->operands[axis])
+                                                                : nullptr;
   };
+  Expr own;
+  for (const Access& access : accesses_)
+    if (access.field.var == dense && access.writes()) own = indexOf(access);
+  // A range that does not begin at 0 gets an offset on its way to the devices.
+  const bool shifted = own && own->op == Op::Add && isUniform(own->operands[0]);
+  if (!own || !isUseOf(shifted ? own->operands[1] : own, loop_.var)) return;
+  const auto atOwn = [&](const Access& access) { return indexOf(access) && same(indexOf(access), own); };
   if (any([&](const Access& access) {
         return access.field.var == dense && access.writes() && !atOwn(access);
       }))

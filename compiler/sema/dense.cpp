@@ -13,7 +13,7 @@ size_t indicesOf(const Var* dense) {
 
 /// A number; a graph for its points; or, for the members of a batch, a vector of numbers.
 Expr lowerExtent(Context& context, const ast::Expr& extent, bool ofMembers) {
-  const Expr value = lower(context, extent);
+  Expr value = lower(context, extent);
   if (!value) return nullptr;
   if (ofMembers && value->type == ir::containerOf(TypeKind::Vector, TypeKind::Int)) return value;
   if (value->type.kind == TypeKind::Graph)

@@ -38,6 +38,7 @@
 #define solve_with_pivots DENSE_NAME(solve_with_pivots)
 #define report DENSE_NAME(report)
 #define solve_systems DENSE_NAME(solve_systems)
+#define turn_square DENSE_NAME(turn_square)
 #define solve_together DENSE_NAME(solve_together)
 #define ratings DENSE_NAME(ratings)
 #define ratings_at DENSE_NAME(ratings_at)

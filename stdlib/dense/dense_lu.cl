@@ -53,9 +53,15 @@ KERNEL judge_pivots(__global uint* tickets, VIEW_PARAMETER(x), long n, int colum
     EACH_OF_GROUP (j, first, last) sums[j] = 0;
     for (long top = 0; top < last; top += CACHE_LINE) {
       EACH_OF_GROUP (j, first, last) {
+        PREFETCH(&AT(x, j, top + 4 * CACHE_LINE));
+        PREFETCH(&AT(x, top + 2 * CACHE_LINE + j % CACHE_LINE, j));
         real sum = 0;
-        AS_WRITTEN for (long l = top; l < min(top + CACHE_LINE, j); ++l) sum +=
-            fabs(AT(x, j, l) * AT(x, l, j));
+        if (top + CACHE_LINE <= j) {
+          UNROLLED for (int l = 0; l < CACHE_LINE; ++l) sum +=
+              fabs(x.at[j * x.row + top + l] * x.at[(top + l) * x.row + j]);
+        } else {
+          AS_WRITTEN for (long l = top; l < j; ++l) sum += fabs(AT(x, j, l) * AT(x, l, j));
+        }
         sums[j] += sum;
       }
     }

@@ -73,8 +73,22 @@ KERNEL solve_systems(__global uint* tickets, __global real* scratch, __global co
 
 #else
 
-#define ACROSS(s, field, i) (real4)(s[0].field[i.x], s[1].field[i.y], s[2].field[i.z], s[3].field[i.w])
 #define EACH_LANE(l) UNROLLED for (int l = 0; l < DENSE_SYSTEMS_AT_ONCE; ++l)
+
+INLINE void turn_square(real4 a, real4 b, real4 c, real4 d, real4* to) {
+  const real4 ab_even = (real4)(a.x, b.x, a.z, b.z), ab_odd = (real4)(a.y, b.y, a.w, b.w);
+  const real4 cd_even = (real4)(c.x, d.x, c.z, d.z), cd_odd = (real4)(c.y, d.y, c.w, d.w);
+  to[0] = (real4)(ab_even.lo, cd_even.lo);
+  to[1] = (real4)(ab_odd.lo, cd_odd.lo);
+  to[2] = (real4)(ab_even.hi, cd_even.hi);
+  to[3] = (real4)(ab_odd.hi, cd_odd.hi);
+}
+
+// Four rows of one band of each system, a row to a vector.
+#define READ_BAND(band)                                                                              \
+  real4 band[4];                                                                                     \
+  turn_square(vload4(0, s[0].band + at.x), vload4(0, s[1].band + at.y), vload4(0, s[2].band + at.z), \
+              vload4(0, s[3].band + at.w), band)
 
 // Thomas's algorithm on four systems at once, of which none is empty and the last is the longest. It is
 // stable while the diagonal of |L| |U| stays near that of |A| (Higham, 2002, section 9.6). Gives a bit for
@@ -82,45 +96,56 @@ KERNEL solve_systems(__global uint* tickets, __global real* scratch, __global co
 INLINE int solve_together(const system* s, const system* coming, __global real4* room, real tolerance) {
   const int4 lasts = (int4)(s[0].n, s[1].n, s[2].n, s[3].n) - 1;
   real4 ratio = 0, value = 0, unsafe = 0;
-  AS_WRITTEN for (int i = 0; i <= lasts.w; ++i) {
-    real4 below, diagonal, above, right;
-    if (i > 0 && i < lasts.x) {
-      const long4 at = i;
-      below = ACROSS(s, below, at), diagonal = ACROSS(s, diagonal, at);
-      above = ACROSS(s, above, at), right = ACROSS(s, x, at);
-    } else {
-      // Rows past a system's end are those of the identity.
-      const int4 at = min((int4)i, lasts);
-      const real4 left = JOIN(convert_, JOIN(REAL, 4))(lasts - i);
-      below = left >= 0 && (real4)i > 0 ? ACROSS(s, below, at) : (real4)0;
-      diagonal = left >= 0 ? ACROSS(s, diagonal, at) : (real4)1;
-      above = left > 0 ? ACROSS(s, above, at) : (real4)0;
-      right = left >= 0 ? ACROSS(s, x, at) : (real4)0;
+  AS_WRITTEN for (long top = 0; top <= lasts.w; top += 4) {
+    // Meanwhile the next four systems are fetched, each in its turn.
+    UNROLLED for (int i = 0; i < 16 / CACHE_LINE; ++i) {
+      const system* ahead = coming + (top % CACHE_LINE / 4 + 2 * i);
+      const long line = top / CACHE_LINE * CACHE_LINE;
+      PREFETCH(ahead->below + line);
+      PREFETCH(ahead->diagonal + line);
+      PREFETCH(ahead->above + line);
+      PREFETCH(ahead->x + line);
     }
-    // In a cache line's worth of steps, each of the next four systems gets its turn.
-    const system* ahead = coming + i % 4;
-    const long line = i / CACHE_LINE * CACHE_LINE;
-    PREFETCH(ahead->below + line);
-    PREFETCH(ahead->diagonal + line);
-    PREFETCH(ahead->above + line);
-    PREFETCH(ahead->x + line);
-
-    const real4 taken = below * ratio, pivot = diagonal - taken, inverse = 1 / pivot;
-    unsafe = fabs(taken) <= 4 * fabs(diagonal) && fabs(pivot) > tolerance * fabs(taken) ? unsafe : (real4)1;
-    room[2 * i] = ratio = above * inverse;
-    room[2 * i + 1] = value = (right - below * value) * inverse;
+    const int4 at = min((int4)top, lasts);
+    READ_BAND(below);
+    READ_BAND(diagonal);
+    READ_BAND(above);
+    READ_BAND(x);
+    if (top == 0) below[0] = 0;
+    // Rows past a system's end are those of the identity.
+    if (top + 4 > lasts.x)
+      EACH_LANE (i) {
+        const real4 left = JOIN(convert_, JOIN(REAL, 4))(lasts - (int)top - i);
+        below[i] = left >= 0 ? below[i] : (real4)0;
+        diagonal[i] = left >= 0 ? diagonal[i] : (real4)1;
+        above[i] = left > 0 ? above[i] : (real4)0;
+        x[i] = left >= 0 ? x[i] : (real4)0;
+      }
+    EACH_LANE (i) {
+      const real4 taken = below[i] * ratio, pivot = diagonal[i] - taken, inverse = 1 / pivot;
+      const real4 size = fabs(taken);
+      unsafe = (size <= 4 * fabs(diagonal[i])) & (fabs(pivot) > tolerance * size) ? unsafe : (real4)1;
+      room[2 * (top + i)] = ratio = above[i] * inverse;
+      room[2 * (top + i) + 1] = value = (x[i] - below[i] * value) * inverse;
+    }
   }
   value = 0;
-  AS_WRITTEN for (int i = lasts.w; i >= 0; --i) room[2 * i + 1] = value =
-      room[2 * i + 1] - room[2 * i] * value;
+  AS_WRITTEN for (long top = lasts.w / 4 * 4; top >= 0; top -= 4) {
+    real4 rows[4], systems[4];
+    EACH_LANE (i) rows[3 - i] = value = room[2 * (top + 3 - i) + 1] - room[2 * (top + 3 - i)] * value;
+    turn_square(rows[0], rows[1], rows[2], rows[3], systems);
+    EACH_LANE (l) room[2 * top + l] = systems[l];
+  }
   // An overflow anywhere has reached the first unknown.
   unsafe = isfinite(value) ? unsafe : (real4)1;
   const int failed = (unsafe.x != 0) | (unsafe.y != 0) << 1 | (unsafe.z != 0) << 2 | (unsafe.w != 0) << 3;
   EACH_LANE (l) {
-    __global const real* found = (__global const real*)(room + 1) + l;
     const int n = failed >> l & 1 ? 0 : s[l].n;
     __global real* const to = s[l].x;
-    UNROLLED_TWICE for (long i = 0; i < n; ++i) to[i] = found[8 * i];
+    long i = 0;
+    AS_WRITTEN for (; i + 4 <= n; i += 4) vstore4(room[2 * i + l], 0, to + i);
+    AS_WRITTEN for (__global const real* rest = (__global const real*)(room + 2 * i + l); i < n; ++i) to[i] =
+        *rest++;
   }
   return failed;
 }

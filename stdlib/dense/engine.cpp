@@ -93,6 +93,7 @@ Geometry Engine::geometry(Family family) const {
   const auto tune = [&](const char* name, long& value) {
     value = std::max<long>(device_.tuning().value(tunedName(type_, name), value), 1);
   };
+  tune("lanes", geometry.lanes);
   tune("tile_rows", geometry.tileRows);
   tune("tile_vectors", geometry.tileVectors);
   tune("depth", geometry.depth);

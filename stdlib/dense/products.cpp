@@ -54,6 +54,8 @@ dense_product Engine::cpuTasks(const Product& product, const View& a, const View
   // each.
   if (a.steps.column == 1)
     depth = std::clamp(sizes.blockValues / 2 / roundUp(n, tileColumns), depth, 8 * depth);
+  // With few rows the time goes to packing, which is faster in long runs.
+  if (m <= 64 && n > sizes.blockColumns(depth)) depth = std::max(depth / 4, 1L);
   if (job.packs == 0 && b.steps.row > 4 * tileColumns) depth = 8;
   job.depth = static_cast<int>(evenPart(k, depth, 1));
 

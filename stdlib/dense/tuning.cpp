@@ -24,6 +24,7 @@ std::vector<TuningSearch> denseSearches(Device& device) {
       vary("slab", usual.slab, {8, 16, 32});
       vary("side", usual.side, {8, 16});
     } else {
+      vary("lanes", usual.lanes, {std::max(usual.lanes / 2, 2L)});
       vary("tile_rows", usual.tileRows, {usual.tileRows - 2, usual.tileRows + 1, 2 * usual.tileRows});
       vary("tile_vectors", usual.tileVectors, {2, 3, 4});
       vary("depth", usual.depth, {usual.depth / 2, usual.depth * 3 / 4, usual.depth * 3 / 2});

@@ -43,15 +43,26 @@ class Place:
 
 
 GPU = ("--schedule", "gpu", "--copy-buffers")
+# What a CPU with AVX-512 gets.
+WIDE = [
+    f"dense.{real}.{setting}"
+    for real, lanes in (("double", 8), ("float", 16))
+    for setting in (f"lanes={lanes}", "tile_rows=8", "tile_vectors=3")
+]
 TWO_DEVICES = {"POCL_DEVICES": "pthread pthread"}
 PLACES = {
     "cpu": Place(),
     "gpu": Place(GPU),
     "oclgrind": Place(GPU, tiny=True),
+    "small-groups": Place(GPU, {"POCL_MAX_WORK_GROUP_SIZE": "16"}),
+    "wide": Place(env={"FALC_PARAMETERS": ",".join(WIDE)}),
     "fpga": Place(("--schedule", "fpga")),
     "devices": Place(("--device", "all", "--copy-buffers"), TWO_DEVICES),
     "gpus": Place(("--device", "all", *GPU), TWO_DEVICES),
     "capped": Place(("--device-memory", "256K", "--copy-buffers")),
+    "2-ranks": Place(("--ranks", "2")),
+    "3-ranks": Place(("--ranks", "3", "--copy-buffers")),
+    "4-ranks": Place(("--ranks", "4")),
 }
 
 
@@ -301,6 +312,8 @@ def _check_refusals(folder):
     refused("tridiagonal", singular, square, saying=["member 0 has 3 x 2 and 2 x 2"])
     script.place = PLACES["capped"]
     refused("lu", values(200, 200), "p", saying=["lu needs", "262144 are available", "ranks would do"])
+    script.place = PLACES["3-ranks"]
+    refused("lu", hollow, "p", saying=["singular: column 60,"])
 
     script.place, script.defines = PLACES["cpu"], [*script.defines, "ITERATIVE"]
     refused(
@@ -434,6 +447,25 @@ def _check_published_cg(name, folder):
     _solve_sparse(data_file(f"mtx/{name}.mtx"), "cpu", folder)
 
 
+def _check_recommendations(name, options, place, folder):
+    """Two tastes: users like the items of their own parity, and each has yet to see one of those."""
+    unseen = {user: user % 20 for user in range(100)}
+    liked = [
+        (u, i, 5 if (u + i) % 2 == 0 else 0)
+        for u in unseen
+        for i in range(20)
+        if i not in (u % 20, (u + 1) % 20)
+    ]
+    (folder / "plain.txt").write_text("".join(f"{u} {i} {rating}\n" for u, i, rating in liked))
+    result = _sample(
+        name, folder / "plain.txt", "--rank", 2, "--holdout", 0, "--top", 3, *options, place=place
+    )
+    rows = [line.split() for line in result.succeeded().stdout.splitlines()]
+    wanted = [[str(u), str(i % 20)] for u, first in unseen.items() for i in (first, first + 1)]
+    result.require([row[:2] for row in rows] == wanted, "these are not the unseen items, best first")
+    result.require(_figure(result, "train rmse") < 0.5, "the fit is poor")
+
+
 def _check_movielens(name, _folder):
     result = _sample(name, data_file("ratings/ml-latest-small/ratings.csv.gz"))
     result.require(
@@ -444,10 +476,10 @@ def _check_movielens(name, _folder):
 
 def collect():
     usual = {
-        _gemm: "cpu float/cpu gpu float/oclgrind devices capped",
-        _lu: "cpu float/cpu gpu float/oclgrind devices gpus",
-        _batches: "cpu float/oclgrind",
-        _iterative: "cpu oclgrind",
+        _gemm: "cpu float/cpu gpu float/oclgrind devices capped 3-ranks",
+        _lu: "cpu float/cpu gpu float/oclgrind devices gpus 2-ranks 3-ranks 4-ranks",
+        _batches: "cpu float/oclgrind 3-ranks",
+        _iterative: "cpu oclgrind 3-ranks",
     }
     for add_jobs, chosen in usual.items():
         for real, place in itertools.product(TYPES, PLACES):
@@ -462,7 +494,12 @@ def collect():
     yield Test("dense/samples/batches", _check_batch_samples)
     for name in ("gr_30_30", "1138_bus"):
         yield Test(f"dense/samples/cg/{name}", partial(_check_published_cg, name))
-    for place in ("cpu", *(("gpu",) if EXHAUSTIVE else ())):
+    for place in ("cpu", "2-ranks", *(("gpu", "4-ranks") if EXHAUSTIVE else ())):
         yield Test(f"dense/samples/cg/{place}", partial(_check_cg, place))
+    for place in ("cpu", *(("gpu", "3-ranks") if EXHAUSTIVE else ())):
+        for name, options in {"als": (), "als-implicit": ("--implicit",), "ccd": ()}.items():
+            yield Test(
+                f"dense/samples/{name}/{place}", partial(_check_recommendations, name[:3], options, place)
+            )
     for name in ("als", "ccd"):
         yield Test(f"dense/samples/{name}/movielens", partial(_check_movielens, name))
