@@ -271,16 +271,38 @@ class Factorisation {
     fail(site_, shortage);
   }
 
+  /// Moves this rank's columns of the matrix together at its left, or back.
+  void squeeze(bool together) {
+    std::vector<long> own;
+    for (long number = 0; number < panels(); ++number)
+      if (isHere(number)) own.push_back(number);
+    const long bytes = team_.engine().valueBytes();
+    char* const values = a_.values();
+#pragma omp parallel for
+    for (long i = 0; i < n_; ++i) {
+      for (size_t step = 0; step < own.size(); ++step) {
+        const long place = static_cast<long>(together ? step : own.size() - 1 - step);
+        char* const near = values + (i * n_ + place * width_) * bytes;
+        char* const home = values + (i * n_ + own[place] * width_) * bytes;
+        std::memmove(together ? near : home, together ? home : near, widthOf(own[place]) * bytes);
+      }
+    }
+  }
+
   void load() {
+    // A rank whose one device works in the host's memory needs no second copy of its columns.
+    const Engine& first = team_.engine();
+    inPlace_ = team_.size() == 1 || (team_.engines().size() == 1 && first.device().memory().inPlace() &&
+                                     first.fits(Columns::arraysFor(first, n_, n_, width_)));
+    if (inPlace_ && team_.size() > 1) squeeze(true);
     for (Engine& engine : team_.engines()) {
       const int member = memberOf(local_.size());
       const long columns = columnsBefore(member, panels());
       if (!engine.fits(Columns::arraysFor(engine, n_, columns, width_))) refuse(engine, columns);
-      const View x = team_.size() == 1
-                         ? engine.view(a_)
-                         : View{engine.allocate(n_ * columns * engine.valueBytes()), {0, columns, 1}};
+      const View x = inPlace_ ? engine.view(a_)
+                              : View{engine.allocate(n_ * columns * engine.valueBytes()), {0, columns, 1}};
       local_.emplace_back(engine, x, n_, columns, width_);
-      for (long number = 0; team_.size() > 1 && number < panels(); ++number)
+      for (long number = 0; !inPlace_ && number < panels(); ++number)
         if (owners_[number] == member)
           upload(engine, a_, {0, number * width_, n_, widthOf(number)},
                  x.from(0, columnsBefore(member, number)));
@@ -344,7 +366,8 @@ class Factorisation {
 
   /// Puts all members' columns back into every rank's matrix.
   void gather() {
-    for (long number = 0; number < panels(); ++number) {
+    if (inPlace_) squeeze(false);
+    for (long number = 0; !inPlace_ && number < panels(); ++number) {
       if (!isHere(number)) continue;
       const Columns& owner = local_[owners_[number] - memberOf(0)];
       download(owner.engine(), owner.view().from(0, columnsBefore(owners_[number], number)), a_,
@@ -367,6 +390,7 @@ class Factorisation {
   long n_;
   Team team_;
   long width_ = 0;
+  bool inPlace_ = false;
   std::vector<int> owners_;
   std::vector<dense_panel> heads_;
   std::vector<Columns> local_;
