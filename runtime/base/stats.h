@@ -23,6 +23,8 @@ struct Stats {
   int64_t messages = 0;
   int64_t peakDeviceBytes = 0;
   int64_t peakHostBytes = 0;
+  /// The most that a kernel had to reach in the host's memory, for lack of room on its device.
+  int64_t leftOnHostBytes = 0;
   /// How the points were last dealt out.
   std::string partitioner = "none";
   int ranks = 1;

@@ -36,9 +36,6 @@ DeviceMemory::DeviceMemory(const cl::Context& context, const cl::Device& device,
       largestBuffer_(orElse(largestBuffer, device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>())) {}
 
 void DeviceMemory::makeRoom(size_t bytes) {
-  if (bytes > largestBuffer_)
-    throw Error(fmt::format("an array of {} bytes is larger than the device's largest buffer, of {} bytes",
-                            bytes, largestBuffer_));
   for (auto next = resident_.begin(); next != resident_.end() && used_ + bytes > limit_;) {
     DeviceArray* array = *next++;
     if (array->holders_ == 0) array->evict();
@@ -70,17 +67,19 @@ void DeviceArray::release() {
 
 void DeviceArray::load() {
   if (buffer_.get() == nullptr) {
+    if (bufferBytes() > memory_.largestBuffer_)
+      throw Error(fmt::format("an array of {} bytes is larger than the device's largest buffer, of {} bytes",
+                              bufferBytes(), memory_.largestBuffer_));
     const Lock lock(memory_.mutex_);
     memory_.makeRoom(footprint());
     const cl_mem_flags access = use_ == Use::Read ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE;
-    buffer_ = memory_.inPlace_
-                  ? cl::Buffer(memory_.context_, access | CL_MEM_USE_HOST_PTR, footprint(), data_)
-                  : cl::Buffer(memory_.context_, access, footprint());
+    buffer_ = memory_.inPlace_ || staysOnHost_ ? cl::Buffer(memory_.context_, access | CL_MEM_USE_HOST_PTR, bufferBytes(), data_)
+                               : cl::Buffer(memory_.context_, access, bufferBytes());
     place_ = memory_.resident_.insert(memory_.resident_.end(), this);
     memory_.used_ += footprint();
     memory_.peak_ = std::max(memory_.peak_, memory_.used_);
   }
-  if (!memory_.inPlace_) memory_.transfers_.enqueueWriteBuffer(buffer_, CL_TRUE, 0, footprint(), data_);
+  if (!memory_.inPlace_) memory_.transfers_.enqueueWriteBuffer(buffer_, CL_TRUE, 0, bufferBytes(), data_);
   newest_ = Newest::Device;
 }
 
@@ -91,6 +90,7 @@ const cl::Buffer& DeviceArray::onDevice() {
   } catch (const cl::Error& error) {
     // Allocation may be lazy, so it is the first transfer that fails.
     if (error.err() != CL_MEM_OBJECT_ALLOCATION_FAILURE && error.err() != CL_OUT_OF_RESOURCES) throw;
+    if (staysOnHost_) throw Error(describe(error));
     const Lock lock(memory_.mutex_);
     release();
     memory_.limit_ = (memory_.used_ + footprint()) / 4 * 3;
@@ -119,6 +119,11 @@ char* DeviceArray::onHost() {
 void DeviceArray::evict() {
   onHost();
   release();
+}
+
+void DeviceArray::leaveOnHost() {
+  evict();
+  staysOnHost_ = true;
 }
 
 Residence::Residence(std::vector<DeviceArray*> arrays) : arrays_(std::move(arrays)) {

@@ -71,7 +71,9 @@ class DeviceArray {
 
   size_t size() const { return size_; }
   /// What it takes on the device.
-  size_t footprint() const { return data_ != nullptr ? size_ + Memory::slack : 0; }
+  size_t footprint() const { return staysOnHost_ ? 0 : bufferBytes(); }
+  size_t bufferBytes() const { return data_ != nullptr ? size_ + Memory::slack : 0; }
+  bool kernelsWrite() const { return use_ == Use::Write; }
   bool isOn(const DeviceMemory& memory) const { return &memory_ == &memory; }
 
   /// The buffer, up to date; null for memory that was never allocated. Unless a Residence holds the array,
@@ -86,6 +88,9 @@ class DeviceArray {
   char* data() const { return data_; }
   /// Gives the device's memory back.
   void evict();
+  /// From now on the device is to reach it in the host's memory, over its bus. A driver may keep a copy all the
+  /// same, and then fail for lack of room.
+  void leaveOnHost();
 
  private:
   friend class DeviceMemory;
@@ -102,6 +107,7 @@ class DeviceArray {
   Use use_;
   cl::Buffer buffer_;
   Newest newest_ = Newest::Host;
+  bool staysOnHost_ = false;
   std::atomic<int> holders_ = 0;
   std::list<DeviceArray*>::iterator place_;
 };

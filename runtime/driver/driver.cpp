@@ -34,20 +34,26 @@ int64_t firstRoom(const RegionCall& call, Kind kind, size_t limit) {
   return std::clamp<int64_t>(std::min(room, static_cast<int64_t>(limit / 1024)), 1, FAL_MOST_ITEMS);
 }
 
-[[noreturn]] void refuse(const RegionCall& call, const Placement::Demand& demand) {
-  const bool replicates = std::any_of(call.bindings.begin(), call.bindings.end(), [](const Binding& binding) {
-    return binding.reach != Reach::Neighbours;
+/// Whether every partition holds something whole, which no finer split makes smaller.
+bool replicates(const RegionCall& call) {
+  return std::any_of(call.bindings.begin(), call.bindings.end(), [](const Binding& binding) {
+    return binding.reach != Reach::Neighbours || (binding.store != nullptr && binding.layout < 0) ||
+           binding.kind == Kind::PrivateBags;
   });
-  const char* hint = replicates ? "; `falc explain` says what its loops need whole, and why" : "";
-  if (demand.alone > 1)
-    throw Error(fmt::format(
-        "however finely the graph is split, kernel {} needs {} bytes of a device's memory at "
-        "once, but {} are available{}",
-        call.kernel + std::strcspn(call.kernel, "123456789"), demand.aloneBytes, demand.limit, hint));
-  throw Error(
-      fmt::format("however finely the graph is split, an array of kernel {} is {:.2f} times the device's "
-                  "largest buffer{}",
-                  call.kernel + std::strcspn(call.kernel, "123456789"), demand.array, hint));
+}
+
+bool holdsWholeGraph(const RegionCall& call) {
+  return std::any_of(call.bindings.begin(), call.bindings.end(),
+                     [](const Binding& binding) { return binding.reach == Reach::AllEdges; });
+}
+
+[[noreturn]] void refuse(const RegionCall& call, const Placement::Demand& demand) {
+  const char* number = call.kernel + std::strcspn(call.kernel, "123456789");
+  if (demand.array <= 1)
+    throw Error(fmt::format("however finely the graph is split, kernel {} needs {} bytes of a device's memory at once, but {} are available",
+                            number, demand.aloneBytes, demand.limit));
+  throw Error(fmt::format("however finely the graph is split, an array of kernel {} is {:.2f} times the device's largest buffer{}",
+                          number, demand.array, replicates(call) ? "; `falc explain` says what its loops need whole, and why" : ""));
 }
 
 }  // namespace
@@ -89,28 +95,36 @@ Placement::Demand Driver::demandOf(Placement& placement) {
   return demand;
 }
 
-/// Splits the graphs more finely until everything fits, or else until two partitions at a time do.
+/// Splits the graphs more finely until everything fits, or else until two partitions at a time do. Where that
+/// cannot help, what the loops need whole stays in the host's memory.
 std::unique_ptr<Placement> Driver::place(const RegionCall& call, History& history, Streaming& streaming) {
+  history.spills |= holdsWholeGraph(call);
   for (double lastExcess = std::numeric_limits<double>::infinity();;) {
-    auto placement = std::make_unique<Placement>(call, history.room, partitions_,
-                                                 partitions_.deal(history.perDevice), scratch_);
+    auto placement =
+        std::make_unique<Placement>(call, history.room, partitions_, partitions_.deal(history.perDevice), scratch_);
+    if (history.spills)
+      stats_.leftOnHostBytes = std::max(stats_.leftOnHostBytes, static_cast<int64_t>(placement->leaveExcessOnHost()));
     const Placement::Demand demand = demandOf(*placement);
-    streaming = demand.together <= 1  ? Streaming::No
-                : demand.alone <= 0.5 ? Streaming::Overlapped
-                                      : Streaming::OneAtATime;
-    const double excess = std::max(demand.array, streaming == Streaming::No ? 0 : 2 * demand.alone);
+    streaming = demand.together <= 1 ? Streaming::No : demand.alone <= 0.5 ? Streaming::Overlapped : Streaming::OneAtATime;
+    const double excess = std::max(demand.array, streaming == Streaming::No || history.spills ? 0 : 2 * demand.alone);
     const bool fits = demand.array <= 1 && demand.alone <= 1;
-    if (excess <= 1 || (fits && history.settled)) return placement;
-    if (excess > 0.9 * lastExcess || history.perDevice == mostPartitionsPerDevice) {
-      if (!fits) refuse(call, demand);
+    if (fits && (excess <= 1 || history.settled)) return placement;
+
+    if (excess > 1 && excess < 0.9 * lastExcess && history.perDevice < mostPartitionsPerDevice) {
+      lastExcess = excess;
+      const double finer = std::ceil(history.perDevice * std::max(1.15 * excess, 1.5));
+      mostPerDevice_ = std::max(static_cast<int>(std::min<double>(finer, mostPartitionsPerDevice)), mostPerDevice_);
+      history.perDevice = mostPerDevice_;
+    } else if (fits) {
       history.settled = true;
       return placement;
+    } else if (!history.spills && replicates(call)) {
+      history.spills = true;
+      history.perDevice = mostPerDevice_ = partitions_.leastPerDevice();
+      lastExcess = std::numeric_limits<double>::infinity();
+    } else {
+      refuse(call, demand);
     }
-    lastExcess = excess;
-    const double finer = std::ceil(history.perDevice * std::max(1.15 * excess, 1.5));
-    history.perDevice =
-        std::max(static_cast<int>(std::min<double>(finer, mostPartitionsPerDevice)), mostPerDevice_);
-    mostPerDevice_ = history.perDevice;
     placement.reset();
     scratch_.clear();
   }

@@ -26,6 +26,8 @@ class Driver {
     int perDevice = 1;
     /// Whether a finer split was found not to help.
     bool settled = false;
+    /// Whether arrays that do not fit stay on the host.
+    bool spills = false;
     bool built = false;
   };
 

@@ -8,6 +8,9 @@ namespace fal::rt {
 
 using Kind = Binding::Kind;
 
+/// Such arrays are contended for, and spare no room.
+constexpr size_t smallArray = 4096;
+
 Placement::Placement(const RegionCall& call, const std::vector<int64_t>& room, Partitions& partitions,
                      const Deal& deal, ScratchPool& scratch)
     : call_(call), deal_(deal), direct_(partitions.isDirect(deal)), bound_(call.bindings.size()) {
@@ -95,7 +98,7 @@ Placement::Demand Placement::demand() const {
     for (const DeviceArray* array : launcher.arrays()) {
       bytes += array->footprint();
       if (counted[&launcher.device()].insert(array).second) total += array->footprint();
-      demand.array = std::max(demand.array, partOf(array->footprint(), memory.largestBuffer()));
+      demand.array = std::max(demand.array, partOf(array->bufferBytes(), memory.largestBuffer()));
     }
     demand.together = std::max(demand.together, partOf(total, memory.limit()));
     if (partOf(bytes, memory.limit()) <= demand.alone) continue;
@@ -104,6 +107,29 @@ Placement::Demand Placement::demand() const {
     demand.limit = memory.limit();
   }
   return demand;
+}
+
+size_t Placement::leaveExcessOnHost() {
+  std::set<const DeviceArray*> left;
+  for (const Launcher& launcher : launchers_) {
+    std::vector<DeviceArray*> arrays = launcher.arrays();
+    size_t bytes = 0;
+    for (const DeviceArray* array : arrays) bytes += array->footprint();
+    std::sort(arrays.begin(), arrays.end(), [](const DeviceArray* a, const DeviceArray* b) {
+      return std::pair(!a->kernelsWrite(), a->footprint()) > std::pair(!b->kernelsWrite(), b->footprint());
+    });
+    for (DeviceArray* array : arrays) {
+      const bool movable = std::count(arrays_.begin(), arrays_.end(), array) != 0 && array->size() >= smallArray;
+      if (bytes > launcher.device().memory().limit() && movable) {
+        bytes -= array->footprint();
+        array->leaveOnHost();
+      }
+      if (array->footprint() < array->bufferBytes()) left.insert(array);
+    }
+  }
+  size_t total = 0;
+  for (const DeviceArray* array : left) total += array->size();
+  return total;
 }
 
 void Placement::load() { const Residence residence(arrays_); }

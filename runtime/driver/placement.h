@@ -35,6 +35,9 @@ class Placement {
   Launcher& launcher(int local) { return launchers_[local]; }
   /// Of this rank's devices.
   Demand demand() const;
+  /// Leaves the largest arrays in the host's memory until the others fit, those that are only read first. Gives
+  /// how many bytes stay there.
+  size_t leaveExcessOnHost();
   /// Puts all arrays on their devices. Throws DeviceFull if one has less room than it said.
   void load();
 
@@ -66,6 +69,7 @@ class Placement {
   bool direct_;
   std::deque<Bound> bound_;
   std::deque<Launcher> launchers_;
+  /// All but the launchers' own.
   std::vector<DeviceArray*> arrays_;
   std::vector<std::pair<DeviceArray*, Memory>> snapshot_;
 };

@@ -4,7 +4,6 @@ To cover another sample, add it to SAMPLES, and its published answers to LDBC_CA
 optimised, unless FALC_TEST_EXHAUSTIVE is set.
 """
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -12,7 +11,7 @@ from functools import partial
 from harness import graphs, oracles, sample_graphs
 from harness.compare import require_lines
 from harness.core import ROOT, Test, data_file
-from harness.targets import OPTIMISED, targets_for
+from harness.targets import EXHAUSTIVE, OPTIMISED, targets_for
 
 LARGE = ("Enron", "Slashdot", "wing")
 MEDIUM = (*graphs.GENERATORS, "wiki-Vote", "rome99")
@@ -103,7 +102,7 @@ def _check_with_oracle(sample, given, targets, folder):
 
 
 def _check_graph(sample, name, folder):
-    everywhere = name not in sample.slow or os.environ.get("FALC_TEST_EXHAUSTIVE")
+    everywhere = name not in sample.slow or EXHAUSTIVE
     _check_with_oracle(
         sample,
         sample_graphs.load(name),

@@ -35,6 +35,7 @@ def with_options(options, env=()):
 
 
 TWO_DEVICES = (("POCL_DEVICES", "pthread pthread"),)
+EXHAUSTIVE = bool(os.environ.get("FALC_TEST_EXHAUSTIVE"))
 CHOSEN = os.environ.get("FALC_TEST_OPTIONS", "")
 
 # The plain translation is the oracle for the others.
@@ -47,6 +48,7 @@ IN_ONE_PROCESS = [
     with_options("--device 0,1 --shuffle-slots", TWO_DEVICES),
     with_options("--partitions 3 --partition metis --copy-buffers"),
     with_options("--partitions 5 --partition range --shuffle-slots"),
+    with_options("--device-memory 1M --copy-buffers"),
 ]
 # Each of these needs another build of the kernels or of the host code.
 SCHEDULES = [
@@ -69,7 +71,7 @@ def targets_for(program, case=""):
     """PLAIN, OPTIMISED and a selection of the others, such that over all tests each meets every construct."""
     if CHOSEN:
         return [PLAIN, OPTIMISED]
-    if os.environ.get("FALC_TEST_EXHAUSTIVE"):
+    if EXHAUSTIVE:
         return [PLAIN, OPTIMISED, *IN_ONE_PROCESS, *SCHEDULES, *ON_RANKS, *EXHAUSTIVE_ONLY]
     costly = _pick(["schedule", "ranks"], program, 0.6)
     return [
