@@ -159,7 +159,8 @@ Topology readKonect(TextFile& file, const ReadOptions& options) {
   } else {
     edges.numberSeenPoints(file.input());
   }
-  return edges.build(words[0] != "asym");
+  // A rating leads from its user to its item.
+  return edges.build(words[0] != "asym" && !(bipartite && options.ratings));
 }
 
 }  // namespace fal::rt
