@@ -45,6 +45,15 @@ void DeviceMemory::makeRoom(size_t bytes) {
                             used_ + bytes, limit_));
 }
 
+void DeviceMemory::copy(bool toDevice, const cl::Buffer& buffer, char* host, size_t first, size_t bytes) {
+  observeTransfer(observer_, toDevice, bytes, [&] {
+    if (toDevice)
+      transfers_.enqueueWriteBuffer(buffer, CL_TRUE, first, bytes, host + first);
+    else
+      transfers_.enqueueReadBuffer(buffer, CL_TRUE, first, bytes, host + first);
+  });
+}
+
 DeviceArray::DeviceArray(Device& device, const Memory& host, Use use)
     : memory_(device.memory()), data_(static_cast<char*>(host.data())), size_(host.size()), use_(use) {}
 
@@ -79,7 +88,7 @@ void DeviceArray::load() {
     memory_.used_ += footprint();
     memory_.peak_ = std::max(memory_.peak_, memory_.used_);
   }
-  if (!memory_.inPlace_) memory_.transfers_.enqueueWriteBuffer(buffer_, CL_TRUE, 0, bufferBytes(), data_);
+  if (!memory_.inPlace_) memory_.copy(true, buffer_, data_, 0, bufferBytes());
   newest_ = Newest::Device;
 }
 
@@ -101,13 +110,13 @@ const cl::Buffer& DeviceArray::onDevice() {
 
 char* DeviceArray::read(size_t first, size_t bytes) {
   if (newest_ == Newest::Device && use_ == Use::Write && !memory_.inPlace_ && bytes > 0)
-    memory_.transfers_.enqueueReadBuffer(buffer_, CL_TRUE, first, bytes, data_ + first);
+    memory_.copy(false, buffer_, data_, first, bytes);
   return data_;
 }
 
 void DeviceArray::wrote(size_t first, size_t bytes) {
   if (newest_ == Newest::Device && !memory_.inPlace_ && bytes > 0)
-    memory_.transfers_.enqueueWriteBuffer(buffer_, CL_TRUE, first, bytes, data_ + first);
+    memory_.copy(true, buffer_, data_, first, bytes);
 }
 
 char* DeviceArray::onHost() {

@@ -11,6 +11,7 @@
 #include "runtime/base/error.h"
 #include "runtime/base/memory.h"
 #include "runtime/device/opencl.h"
+#include "runtime/observe/observer.h"
 
 namespace fal::rt {
 
@@ -37,12 +38,15 @@ class DeviceMemory {
   size_t peak() const { return peak_; }
   /// A second queue, so that transfers overlap kernels.
   const cl::CommandQueue& transfers() const { return transfers_; }
+  /// Who hears of the transfers, or null.
+  void reportTo(Observer* observer) { observer_ = observer; }
 
  private:
   friend class DeviceArray;
   friend class Residence;
 
   void makeRoom(size_t bytes);
+  void copy(bool toDevice, const cl::Buffer& buffer, char* host, size_t first, size_t bytes);
 
   cl::Context context_;
   cl::CommandQueue transfers_;
@@ -53,6 +57,7 @@ class DeviceMemory {
   size_t peak_ = 0;
   std::list<DeviceArray*> resident_;
   std::recursive_mutex mutex_;
+  Observer* observer_ = nullptr;
 };
 
 /// Host memory, and a buffer for it while the device has room. No kernel that uses it may be under way
