@@ -46,10 +46,9 @@ std::optional<Reduction> reductionIn(const Stmt& stmt) {
 
 class Sharer {
  public:
-  Sharer(const Stmt& list, const Stmt& loop, const Expr& steadyKey)
+  Sharer(const Stmt& list, const Stmt& loop)
       : list_(list),
         loop_(loop),
-        steadyKey_(steadyKey),
         edges_(forEach(Domain::Points, list.var, list.object, list.body, true)),
         effects_(edges_),
         iterationLocals_(declaredIn(loop.body)),
@@ -80,7 +79,7 @@ class Sharer {
     if (all([&](const Access& other) {
           return isAt(other, use(list_.var)) || (!other.writes() && isAt(other, list_.value));
         })) {
-      shared_.keepsRuns |= !all([&](const Access& other) { return isBlind(other); });
+      shared_.keepsRuns |= !all(isBlind);
       return true;
     }
     if (write.how == How::Update && write.stmt->sharing == Sharing::Private) return reduces(write, accesses);
@@ -99,9 +98,8 @@ class Sharer {
   }
 
   /// Whether it does the same whatever parallel edges did before it.
-  bool isBlind(const Access& access) const {
-    if (access.how == How::Update) return access.stmt->update != UpdateOp::Add || access.stmt->var == nullptr;
-    return !access.writes() && steadyKey_ && same(access.place, steadyKey_);
+  static bool isBlind(const Access& access) {
+    return access.how == How::Update && (access.stmt->update != UpdateOp::Add || access.stmt->var == nullptr);
   }
 
   bool reduces(const Access& write, const std::vector<Access>& accesses) {
@@ -130,7 +128,6 @@ class Sharer {
 
   const Stmt& list_;
   const Stmt& loop_;
-  const Expr& steadyKey_;
   /// The list as if it were a parallel loop, for which the iteration's locals are outside things.
   const Stmt edges_;
   const Effects effects_;
@@ -147,13 +144,12 @@ Expr Reduction::merged(const Expr& a, const Expr& b, SourceRange range) const {
   return convert(a->type, binary(Op::Add, convert(wrapping, a), convert(wrapping, b)));
 }
 
-std::optional<SharedList> sharedList(const Stmt& list, const Stmt& loop, const Expr& steadyKey,
-                                     std::string& whyNot) {
+std::optional<SharedList> sharedList(const Stmt& list, const Stmt& loop, std::string& whyNot) {
   if (escapes(list) || jumpsOut(list.body, StmtKind::Break)) {
     whyNot = "it may end early";
     return std::nullopt;
   }
-  return Sharer(list, loop, steadyKey).run(whyNot);
+  return Sharer(list, loop).run(whyNot);
 }
 
 }  // namespace fal::ir

@@ -30,9 +30,7 @@ struct SharedList {
   bool keepsRuns = false;
 };
 
-/// `list` is a neighbour loop in the parallel `loop`, after privatise. Reads of `steadyKey`, if there is one,
-/// may miss the loop's own writes.
-std::optional<SharedList> sharedList(const Stmt& list, const Stmt& loop, const Expr& steadyKey,
-                                     std::string& whyNot);
+/// `list` is a neighbour loop in the parallel `loop`, after privatise.
+std::optional<SharedList> sharedList(const Stmt& list, const Stmt& loop, std::string& whyNot);
 
 }  // namespace fal::ir

@@ -175,7 +175,14 @@ class ListSharer {
         sums_(module, "sums") {
     loop_.body = cloned(module, std::move(loop_.body));
     const Expr key = stage.frontier ? stage.frontier->key : nullptr;
-    if (key && mayReadOnce(key, Effects(loop_))) steadyKey_ = key;
+    if (key && mayReadOnce(key, Effects(loop_))) {
+      // An offer along a loop changes the key that it must be compared with.
+      Block body;
+      const Expr kept = named(module, body, "own_key", key);
+      replace(loop_.body, [&](const Expr& expr) { return same(expr, key) ? kept : nullptr; });
+      append(body, std::move(loop_.body));
+      loop_.body = std::move(body);
+    }
     for (const Var* local : declaredIn(loop_.body)) {
       if (local->type.isObject()) obstacle_ = "the iteration has a collection of its own";
       if (holdsArray(local->type)) arrays_.insert(local);
@@ -244,8 +251,7 @@ class ListSharer {
     VarSet arrays = arrays_;
     for (const Var* inner : declaredIn(list.body)) arrays.erase(inner);
     if (!arrays.empty()) whyNot = "the iteration has an array of its own";
-    std::optional<SharedList> shared =
-        whyNot.empty() ? sharedList(list, loop_, steadyKey_, whyNot) : std::nullopt;
+    std::optional<SharedList> shared = whyNot.empty() ? sharedList(list, loop_, whyNot) : std::nullopt;
     const std::string remark =
         "one lane: a GPU does not share the loop over '" + list.var->name + "': " + whyNot;
     if (!shared) stage_.loop.remarks.push_back(remark);
@@ -371,7 +377,6 @@ class ListSharer {
   Region& region_;
   Stage& stage_;
   Stmt loop_;
-  Expr steadyKey_;
   /// Why no list of the body can be shared, and the locals that are too large to keep.
   std::string obstacle_;
   VarSet arrays_;
