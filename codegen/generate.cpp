@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "codegen/libraries.h"
 #include "codegen/printers.h"
 
 namespace fal {
@@ -12,6 +13,8 @@ GeneratedProgram generate(const ir::Module& module, const Sources& sources) {
   program.kernels = codegen::printKernels(module, vocabulary);
   program.host = codegen::printHost(module, vocabulary);
   if (!program.kernels.empty()) program.fpgaLibraries.push_back({program.kernels, rt::partitionedOption});
+  for (rt::KernelLibrary& library : codegen::librariesFor(module))
+    program.fpgaLibraries.push_back(std::move(library));
   return program;
 }
 

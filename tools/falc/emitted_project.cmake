@@ -14,6 +14,12 @@ add_executable(${program} "${program_name}.cpp")
 set_target_properties(${program} PROPERTIES OUTPUT_NAME "${program_name}")
 target_compile_options(${program} PRIVATE ${host_flags})
 target_include_directories(${program} PRIVATE "${FALC_INCLUDE_DIR}")
+if(FALC_MPI_LIBRARY)
+  # It must come before the runtime, whose own transport it replaces.
+  enable_language(C)
+  find_package(MPI REQUIRED COMPONENTS C)
+  target_link_libraries(${program} PRIVATE "${FALC_MPI_LIBRARY}" MPI::MPI_C)
+endif()
 target_link_libraries(${program} PRIVATE "${FALC_RUNTIME_LIBRARY}" OpenCL::OpenCL LibArchive::LibArchive
                                          ZLIB::ZLIB ${ZSTD_LIBRARY} OpenMP::OpenMP_CXX)
 

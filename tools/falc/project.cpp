@@ -25,6 +25,7 @@ set(host_flags "{flags}")
 set(for_fpga {fpga})
 set(FALC_INCLUDE_DIR [=[{include}]=] CACHE PATH "Holds runtime/runtime.h")
 set(FALC_RUNTIME_LIBRARY [=[{library}]=] CACHE FILEPATH "falc's static runtime")
+set(FALC_MPI_LIBRARY [=[{mpi}]=] CACHE FILEPATH "Its transport over MPI; empty for a program without")
 
 )";
 
@@ -60,6 +61,7 @@ void emitProject(const Project& project, const Installation& installation, const
       fmt::format(settings, fmt::arg("signature", signature), fmt::arg("name", project.name),
                   fmt::arg("fpga", schedule == "fpga"), fmt::arg("flags", configured::hostFlags),
                   fmt::arg("include", installation.includeFolder.string()),
+                  fmt::arg("mpi", installation.mpiLibrary.string()),
                   fmt::arg("library", installation.runtimeLibrary.string()));
   writeFile(lists, head + configured::emittedProject);
 }
