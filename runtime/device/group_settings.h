@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "runtime/tune/search.h"
+#include "runtime/tune/parameter.h"
 
 namespace fal::rt {
 

@@ -25,7 +25,10 @@ void Scratch::bindTiles(size_t number, const Binding& binding, GraphView& view,
                       &view.part(in ? GraphPart::InEnds : GraphPart::OutEnds), array(number, 0), 0});
     return;
   }
-  const int shift = tileShift(view.shape().slots, binding.itemBytes, device_.workers());
+  const TunedParameter cache = tileParameter();
+  const size_t kib =
+      std::clamp<int64_t>(device_.tuning().value(cache.name, cache.choices.front()), 1, 1 << 20);
+  const int shift = tileShift(view.shape().slots, binding.itemBytes, device_.workers(), kib << 10U);
   GraphView::TileArrays& tiles = view.tiles(in, shift);
   arguments.insert(arguments.end(), {&tiles.bounds, &tiles.edges,
                                      array(number, device_.workers() * binding.itemBytes << shift), shift});

@@ -6,8 +6,9 @@
 
 namespace fal::rt {
 
-int tileShift(int32_t points, size_t sumBytes, int workers) {
-  constexpr size_t cacheBytes = size_t{256} << 10;
+TunedParameter tileParameter() { return {"cpu.tile_kib", {256, 128, 64, 32}}; }
+
+int tileShift(int32_t points, size_t sumBytes, int workers, size_t cacheBytes) {
   constexpr int32_t mostBlocks = 2048;
   int shift = 16;
   while (shift > 10 && (points >> (shift - 1)) < mostBlocks &&

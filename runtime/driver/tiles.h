@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "runtime/base/memory.h"
+#include "runtime/tune/parameter.h"
 
 namespace fal::rt {
 
@@ -16,7 +17,9 @@ struct Tiles {
 
 /// The log of the points in a block: few enough for its sums to stay in a core's cache and for each worker to
 /// get several blocks, and enough for the table of tiles to stay small.
-int tileShift(int32_t points, size_t sumBytes, int workers);
+int tileShift(int32_t points, size_t sumBytes, int workers, size_t cacheBytes = size_t{256} << 10);
+/// That room in the cache, in KiB.
+TunedParameter tileParameter();
 
 /// Tiles the lists that run from `begins[p]` up to `limits[p]` in `ends`.
 Tiles makeTiles(int32_t points, const int64_t* begins, const int64_t* limits, const int32_t* ends, int shift);

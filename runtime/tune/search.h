@@ -5,15 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "runtime/tune/parameter.h"
 #include "runtime/tune/tuning.h"
 
 namespace fal::rt {
-
-struct TunedParameter {
-  std::string name;
-  /// The first is the default.
-  std::vector<int64_t> choices;
-};
 
 struct TuningSearch {
   std::string title;

@@ -17,8 +17,6 @@ class Tuning {
 
   int64_t value(const std::string& name, int64_t fallback) const;
   void set(const std::string& name, int64_t value) { values_[name] = value; }
-  /// Goes back to the defaults.
-  void forget() { values_.clear(); }
 
   /// Gives the file that it wrote.
   std::filesystem::path save() const;

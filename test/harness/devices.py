@@ -1,5 +1,6 @@
 """Devices that lack something, the FPGA flow and `falc tune`. FALC_PARAMETERS makes a CPU a lesser device."""
 
+import json
 import os
 import re
 import shlex
@@ -105,3 +106,41 @@ def fpga_binary(folder):
     falc("run", SSSP, *ROADS, "--kernel-binary", folder / "absent").failed_with("cannot read", "absent")
     falc("run", SSSP, *ROADS, "--kernel-binary", binary, "--schedule", "gpu").failed_with("--schedule gpu")
     falc("emit", "--schedule", "asic", SSSP, "-o", project).failed_with("cpu, gpu or fpga")
+
+
+@device_test
+def tune_saves_what_later_runs_use(folder):
+    env = {"FALC_TUNING": folder / "tuning"}
+    printed = falc("tune", "--quick", "--only", "measure,graph", env=env).succeeded().stdout
+    rows = ("global +strided by 32", "local +bank conflicts, stride 32", "constant +broadcast")
+    for row in rows:
+        figures = re.search(rf"^{row} +(\S+) +(\S+)$", printed, re.MULTILINE)
+        require(figures and float(figures[2]) > 0, f"no figures for {row}:\n{printed}")
+    (file,) = (folder / "tuning").iterdir()
+    saved = json.loads(file.read_text())
+    chosen = re.search(r"cpu.tile_kib +(\d+)", printed)
+    require(chosen and saved["values"] == {"cpu.tile_kib": int(chosen[1])}, f"{saved} after:\n{printed}")
+
+    def sssp_with(text):
+        file.write_text(text)
+        return falc("run", SSSP, *ROADS, env=env)
+
+    lesser = {**saved, "values": {"device.doubles": 0}}
+    sssp_with(json.dumps(lesser)).failed_with("cl_khr_fp64")
+    for text, warning in ((json.dumps({**lesser, "version": 0}), "another version"), ("{", "damaged")):
+        result = sssp_with(text).succeeded()
+        result.require(warning in result.stderr, f"no warning of a file that is {warning}")
+    falc("tune", "--device", "99", env=env).failed_with("there is no device 99")
+
+
+@device_test
+def pack_runs_by_itself(folder):
+    run(ROOT / "tools/pack", folder / "pack.tar.gz", "--samples", "bfs").succeeded()
+    run("tar", "-xzf", "pack.tar.gz", cwd=folder).succeeded()
+    script = folder / "falc-pack/run"
+    result = run(script, "check", "--schedule", "gpu").succeeded()
+    result.require(result.stdout.count("passed bfs") == 3, "bfs was not checked on three graphs")
+    answer = folder / "falc-pack/answers/road.bfs"
+    answer.write_text(answer.read_text().replace(" 100\n", " 101\n", 1))
+    result = run(script, "check")
+    result.require(result.status == 1 and "FAILED bfs on road" in result.stdout, "a wrong answer passed")
