@@ -10,6 +10,7 @@
 #include "runtime/device/device_options.h"
 #include "runtime/device/features.h"
 #include "runtime/device/kernel_source.h"
+#include "runtime/observe/observer.h"
 
 namespace fal::rt {
 
@@ -33,6 +34,10 @@ class Device {
   int workers() const { return workers_; }
   /// Whether workers see each other's writes within a launch, as the cores of a CPU do.
   bool coherent() const { return coherent_; }
+
+  /// Who hears of the launches, or null.
+  Observer* observer() const { return observer_; }
+  void reportTo(Observer* observer) { observer_ = observer; }
 
   /// The largest work-group that regions have not been found too large for.
   size_t largestGroup() const { return largestGroup_; }
@@ -76,6 +81,7 @@ class Device {
   cl::Buffer controlBuffer_;
   std::optional<DeviceArray> workspace_;
   size_t largestGroup_ = features_.largestGroup;
+  Observer* observer_ = nullptr;
   bool coherent_;
   int workers_;
 };

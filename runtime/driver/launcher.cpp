@@ -14,6 +14,9 @@ constexpr int fewestRounds = 4;
 constexpr int mostRounds = 64;
 constexpr cl_uint modeArgument = 1;
 
+/// Only a kernel that is watched stops here.
+bool endedStage(const fal_control& control) { return control.position == FAL_AT_STEP && control.stage > 0; }
+
 }  // namespace
 
 Launcher::Launcher(Device& device, std::vector<KernelArgument> arguments, size_t stateBytes)
@@ -129,6 +132,7 @@ int64_t Launcher::run(const Printer& print) {
   const Residence residence(arrays_);
   setArguments();
   control().groups = settings_;
+  control().watched = device_.observer() != nullptr && device_.observer()->watchesStages() ? 1 : 0;
   // The FPGA's kernels are those for partitions, of which a whole graph is the only one.
   if (control().partitions == 0) {
     control().partitions = 1;
@@ -146,14 +150,15 @@ int64_t Launcher::run(const Printer& print) {
       modes.push_back(FAL_ADVANCE);
     }
     if (!queued) modes.push_back(FAL_RUN);
+    const ObservedLaunch observed(device_.observer(), control());
     launch(modes);
     launches += static_cast<int64_t>(modes.size());
     if (control().printing != 0)
       print(control());
     else
-      rounds = std::min(2 * rounds, mostRounds);
+      rounds = endedStage(control()) ? fewestRounds : std::min(2 * rounds, mostRounds);
     control().printing = 0;
-  } while (control().position == FAL_AT_WORK);
+  } while (control().position == FAL_AT_WORK || endedStage(control()));
   return launches;
 }
 

@@ -34,6 +34,7 @@ FAL_INLINE long FAL_REGION(advance)(FAL_CONTEXT* c) {
       return cost;
     }
     control->position = FAL_AT_STEP;
+    if (control->watched) return 0;
   }
   control->position = FAL_AT_END;
   return 0;

@@ -67,6 +67,7 @@ FAL_INLINE long FAL_STAGE(plan_round)(FAL_CONTEXT* c) {
 
   const long total = fal_collected(&c->worker, FAL_CANDIDATES);
   if (total == 0) return 0;
+  c->worker.control->active = total;
   const long edges = FAL_STAGE(estimate)(c, total);
   fal_collect_on(&c->worker, FAL_CANDIDATES, !head->side);
   head->marked = head->marking;

@@ -79,7 +79,8 @@ typedef struct {
   int partition;
   int partitions;
   fal_groups groups;
-  long pad2[2];
+  long watched;  // whether the driver wants a turn at the end of each stage, to time it
+  long active;   // the candidates of the last round that had any
 
   // The first failed check: a site from 1 up, or minus one minus the number of a binding that must grow.
   int failure;
