@@ -56,7 +56,8 @@ class Planner {
   Planner(Module& module, Region& region, int& stageNumbers)
       : module_(module), region_(region), sharing_(region.sharing), stageNumbers_(stageNumbers) {}
 
-  void run() {
+  /// Notes in `widest` the most that any region asks of each graph.
+  void survey(GraphUses& widest) {
     // The driver finds these two at the head of the state.
     again_ = use(newState("again", TypeKind::Bool, true));
     partitioned_ = use(newState("partitioned", TypeKind::Bool, true));
@@ -66,6 +67,19 @@ class Planner {
       noteStage(stage, each.loop, each.effects, uses_);
     }
     readByStep_ = noteStep(region_.step.body, uses_);
+    for (const auto& [graph, use] : uses_)
+      if (use.reach > widest[graph].reach) widest[graph] = use;
+  }
+
+  void plan(const GraphUses& widest) {
+    // A layout of its own would cost a region that runs once more to make and move to than it could save.
+    if (std::none_of(region_.stages.begin(), region_.stages.end(),
+                     [](const Stage& stage) { return stage.repeated; }))
+      for (const auto& [graph, use] : widest) {
+        if (use.reach == uses_[graph].reach) continue;
+        uses_[graph].reach = use.reach;
+        uses_[graph].reason = "in another kernel " + use.reason;
+      }
     for (const auto& [graph, use] : uses_) sharing_.graphs[graph] = {use.reach, use.reason, std::nullopt};
     for (Survey& each : surveys_) chooseMerges(each);
     sharing_.mirrored = readByStep_;
@@ -274,7 +288,11 @@ class Planner {
 
 void planExchanges(Module& module) {
   int stageNumbers = module.regions.empty() ? 0 : module.regions.back()->stages.back().number;
-  for (const auto& region : module.regions) Planner(module, *region, stageNumbers).run();
+  std::deque<Planner> planners;
+  GraphUses widest;
+  for (const auto& region : module.regions)
+    planners.emplace_back(module, *region, stageNumbers).survey(widest);
+  for (Planner& planner : planners) planner.plan(widest);
 }
 
 }  // namespace fal::ir

@@ -13,19 +13,29 @@ Form formFor(size_t count, size_t rows) {
   return count * 32 < rows && rows <= UINT32_MAX ? Form::List : Form::Bitmap;
 }
 
+template <class T>
+RowSet differing(const char* now, const char* before, size_t rows) {
+  const auto* a = reinterpret_cast<const T*>(now);
+  const auto* b = reinterpret_cast<const T*>(before);
+  return rowsWhere(
+      rows,
+      [=](size_t first, size_t count) { return std::memcmp(a + first, b + first, count * sizeof(T)) != 0; },
+      [=](size_t row) { return a[row] != b[row]; });
+}
+
+/// Whether all changed rows have one value, as the levels of a search and flags have.
 template <class Size>
-uint64_t differingBits(const char* now, const char* before, size_t rows, Size rowBytes) {
-  // A byte for each row lets the compiler compare in vectors; the product gathers eight of them as bits.
-  uint8_t differs[64] = {};
-  for (size_t i = 0; i < rows; ++i)
-    differs[i] = std::memcmp(now + i * rowBytes, before + i * rowBytes, rowBytes) != 0;
-  uint64_t bits = 0;
-  for (size_t group = 0; group < 8; ++group) {
-    uint64_t eight = 0;
-    for (size_t i = 0; i < 8; ++i) eight |= uint64_t{differs[8 * group + i]} << (8 * i);
-    bits |= eight * 0x0102040810204080U >> 56U << (8 * group);
-  }
-  return bits;
+bool allEqual(const RowSet& changed, const char* values, Size rowBytes, const int32_t* places,
+              const char*& first) {
+  bool equal = true;
+  for (size_t word = 0; word < changed.words().size() && equal; ++word)
+    forEachBit(&changed.words()[word], 1, [&](size_t bit) {
+      const size_t row = word * 64 + bit;
+      const char* value = values + (places != nullptr ? places[row] : row) * rowBytes;
+      first = first != nullptr ? first : value;
+      equal &= std::memcmp(value, first, rowBytes) == 0;
+    });
+  return equal;
 }
 
 }  // namespace
@@ -44,16 +54,13 @@ size_t RowSet::count() const {
 }
 
 RowSet differingRows(const char* now, const char* before, size_t rows, size_t rowBytes) {
-  RowSet changed(rows);
-  withRowBytes(rowBytes, [&](auto bytes) {
-    for (size_t first = 0; first < rows; first += 64) {
-      const size_t count = std::min<size_t>(64, rows - first);
-      const size_t offset = first * bytes;
-      if (std::memcmp(now + offset, before + offset, count * bytes) != 0)
-        changed.words()[first / 64] = differingBits(now + offset, before + offset, count, bytes);
-    }
-  });
-  return changed;
+  if (rowBytes == 1) return differing<uint8_t>(now, before, rows);
+  if (rowBytes == 4) return differing<uint32_t>(now, before, rows);
+  if (rowBytes == 8) return differing<uint64_t>(now, before, rows);
+  const auto differ = [=](size_t first, size_t count) {
+    return std::memcmp(now + first * rowBytes, before + first * rowBytes, count * rowBytes) != 0;
+  };
+  return rowsWhere(rows, differ, [&](size_t row) { return differ(row, 1); });
 }
 
 void copyRows(const RowSet& rows, const char* from, char* to, size_t rowBytes) {
@@ -66,8 +73,11 @@ void copyRows(const RowSet& rows, const char* from, char* to, size_t rowBytes) {
 void putChanges(Message& message, const RowSet& changed, const char* values, size_t rowBytes,
                 const int32_t* places) {
   const size_t count = changed.count();
-  const size_t head = message.size();
-  message.put(uint64_t{2 * count});
+  const char* only = nullptr;
+  bool uniform = false;
+  if (count > 0)
+    withRowBytes(rowBytes, [&](auto bytes) { uniform = allEqual(changed, values, bytes, places, only); });
+  message.put(uint64_t{2 * count + (uniform ? 1 : 0)});
   if (count == 0) return;
   const Form form = formFor(count, changed.rows());
   if (form == Form::Bitmap) message.put(changed.words().data(), changed.words().size());
@@ -76,23 +86,15 @@ void putChanges(Message& message, const RowSet& changed, const char* values, siz
     forEachRow(changed, [&](size_t row) { *list++ = static_cast<uint32_t>(row); });
   }
 
-  const size_t start = message.size();
+  if (uniform) return message.put(only, rowBytes);
+  if (form == Form::Run && places == nullptr) return message.put(values, count * rowBytes);
   char* const packed = message.extend<char>(count * rowBytes);
-  if (form == Form::Run && places == nullptr) {
-    std::memcpy(packed, values, count * rowBytes);
-  } else {
-    withRowBytes(rowBytes, [&](auto bytes) {
-      char* next = packed;
-      forEachRow(changed, [&](size_t row) {
-        std::memcpy(next, values + (places != nullptr ? places[row] : row) * bytes, bytes);
-        next += bytes;
-      });
+  withRowBytes(rowBytes, [&](auto bytes) {
+    forEachRow(changed, [&, to = packed](size_t row) mutable {
+      std::memcpy(to, values + (places != nullptr ? places[row] : row) * bytes, bytes);
+      to += bytes;
     });
-  }
-  // The levels of a search, and flags, are all one value.
-  if (std::memcmp(packed, packed + rowBytes, (count - 1) * rowBytes) != 0) return;
-  message.truncate(start + rowBytes);
-  *reinterpret_cast<uint64_t*>(message.data() + head) |= 1U;
+  });
 }
 
 Changes::Changes(Message& message, size_t rows, size_t rowBytes) : rows_(rows), rowBytes_(rowBytes) {
@@ -112,7 +114,7 @@ void Changes::storeIn(char* values) const {
     return;
   }
   withRowBytes(rowBytes_, [&](auto bytes) {
-    forEach([&](size_t row, const char* value) { std::memcpy(values + row * bytes, value, bytes); });
+    forEach([=](size_t row, const char* value) { std::memcpy(values + row * bytes, value, bytes); });
   });
 }
 

@@ -1,6 +1,9 @@
 // Finds the rows of an array that changed, and sends only those, in the smallest of three encodings.
 #pragma once
 
+#include <endian.h>
+
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <vector>
@@ -37,6 +40,27 @@ void forEachRow(const RowSet& rows, Visitor&& visit) {
   forEachBit(rows.words().data(), rows.words().size(), visit);
 }
 
+/// The rows that pass `test`, among the runs of up to 64 for which `worthTesting(first, count)` holds.
+template <class Runs, class Test>
+RowSet rowsWhere(size_t rows, Runs worthTesting, Test test) {
+  RowSet found(rows);
+  for (size_t first = 0; first < rows; first += 64) {
+    const size_t count = std::min<size_t>(64, rows - first);
+    if (!worthTesting(first, count)) continue;
+    // A byte for each row lets the compiler test in vectors; the product gathers eight of them as bits.
+    uint8_t passed[64] = {};
+    for (size_t i = 0; i < count; ++i) passed[i] = test(first + i);
+    uint64_t bits = 0;
+    for (size_t group = 0; group < 64; group += 8) {
+      uint64_t eight = 0;
+      std::memcpy(&eight, passed + group, sizeof eight);
+      bits |= le64toh(eight) * 0x0102040810204080U >> 56U << group;
+    }
+    found.words()[first / 64] = bits;
+  }
+  return found;
+}
+
 /// Calls `visit` with the size as a constant if it is a usual one, so that copying a row is one move.
 template <class Visitor>
 void withRowBytes(size_t bytes, Visitor&& visit) {
@@ -70,8 +94,10 @@ class Changes {
       visit(row, value);
       value += stride;
     };
+    const size_t count = count_;
     if (bitmap_ != nullptr) return forEachBit(bitmap_, (rows_ + 63) / 64, next);
-    for (size_t i = 0; i < count_; ++i) next(list_ != nullptr ? list_[i] : i);
+    if (const uint32_t* list = list_) return static_cast<void>(std::for_each(list, list + count, next));
+    for (size_t row = 0; row < count; ++row) next(row);
   }
 
   /// Overwrites the changed ones among rows that lie in order.

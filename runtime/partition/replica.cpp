@@ -9,6 +9,13 @@ using Kind = Merge::Kind;
 
 fal_bag& bagAt(char* bytes) { return *reinterpret_cast<fal_bag*>(bytes); }
 
+RowSet rootsIn(DeviceArray& set) {
+  const auto* parents = reinterpret_cast<const uint32_t*>(set.read(0, set.size()));
+  return rowsWhere(
+      set.size() / sizeof(uint32_t), [](size_t, size_t) { return true; },
+      [=](size_t point) { return parents[point] == static_cast<uint32_t>(point); });
+}
+
 }  // namespace
 
 Replica::Replica(Store& store, bool written, const Deal& deal)
@@ -16,6 +23,7 @@ Replica::Replica(Store& store, bool written, const Deal& deal)
       headBytes_(store.headBytes()),
       itemBytes_(store.itemBytes()),
       drafts_(deal.localCount()),
+      roots_(deal.localCount()),
       sizes_(deal.localCount()) {
   copies_.push_back(nullptr);
   for (int local = 1; local < deal.localCount(); ++local) {
@@ -41,7 +49,8 @@ Replica::Extent Replica::extentOf(const Merge& merge, char* bytes) const {
 void Replica::beginStage(int local, const Merge& merge) {
   DeviceArray& array = copy(local);
   if (itemBytes_ > 0) sizes_[local] = bagAt(array.read(0, headBytes_)).size;
-  if (merge.kind == Kind::Append) return;
+  if (merge.kind == Kind::Union) roots_[local] = rootsIn(array);
+  if (merge.kind == Kind::Append || merge.kind == Kind::Union) return;
   const Extent extent = extentOf(merge, array.onHost());
   drafts_[local].begin(merge, extent.values, extent.rows, extent.rowBytes);
 }
@@ -50,16 +59,9 @@ void Replica::send(int local, const Merge& merge, Message& message) {
   DeviceArray& array = copy(local);
   if (merge.kind == Kind::Union) {
     // Only a root that got a parent is news; other parents move up their own trees.
-    const auto* parents = reinterpret_cast<const int32_t*>(array.onHost());
-    const auto* before = reinterpret_cast<const int32_t*>(drafts_[local].before());
-    RowSet joined(array.size() / sizeof(int32_t));
-    for (size_t first = 0; first < joined.rows(); first += 64) {
-      uint64_t bits = 0;
-      for (size_t p = first; p < std::min(first + 64, joined.rows()); ++p)
-        bits |= static_cast<uint64_t>((before[p] == static_cast<int32_t>(p)) & (parents[p] != before[p]))
-                << (p - first);
-      joined.words()[first / 64] = bits;
-    }
+    RowSet joined = std::move(roots_[local]);
+    const RowSet left = rootsIn(array);
+    for (size_t word = 0; word < left.words().size(); ++word) joined.words()[word] &= ~left.words()[word];
     return putChanges(message, joined, array.data(), sizeof(int32_t));
   }
   if (merge.kind != Kind::Append) drafts_[local].end(message, array.onHost() + headBytes_);

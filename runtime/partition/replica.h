@@ -39,7 +39,8 @@ class Replica {
   std::vector<DeviceArray*> copies_;
   std::deque<DeviceArray> owned_;
   std::vector<Draft> drafts_;
-  /// A collection's size when the stage began.
+  /// A set's roots, and a collection's size, when the stage began.
+  std::vector<RowSet> roots_;
   std::vector<uint32_t> sizes_;
 };
 

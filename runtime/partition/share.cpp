@@ -6,149 +6,123 @@
 #include <stdexcept>
 
 #include "runtime/base/stopwatch.h"
+#include "runtime/driver/whole_graph.h"
+#include "runtime/graph/parallel.h"
+#include "runtime/graph/transform.h"
 #include "runtime/partition/changes.h"
 
 namespace fal::rt {
 namespace {
 
-Adjacency listsWith(HostArray<int64_t> offsets, size_t weightBytes) {
-  const int64_t arcs = offsets[offsets.size() - 1];
-  return {std::move(offsets), HostArray<int32_t>(arcs), Memory(arcs * weightBytes)};
+/// The rows as a graph of `points` points, in which the i-th is the list of `placeOf(i)` and ends are slots.
+template <class PlaceOf>
+Topology listsOf(const std::vector<Row>& rows, int32_t points, ScalarType weightType, PlaceOf placeOf,
+                 const HostArray<int32_t>& slotOfIndex) {
+  const size_t weightBytes = sizeOf(weightType);
+  Topology graph;
+  graph.points = points;
+  graph.weightType = weightType;
+  Adjacency& lists = graph.out;
+  lists.offsets = HostArray<int64_t>(size_t{1} + points);
+  for (size_t i = 0; i < rows.size(); ++i) lists.offsets[size_t{1} + placeOf(i)] = rows[i].degree;
+  std::partial_sum(lists.offsets.begin(), lists.offsets.end(), lists.offsets.begin());
+  lists.ends = HostArray<int32_t>(lists.offsets[points]);
+  lists.weights = Memory(lists.offsets[points] * weightBytes);
+  parallelRanges(rows.size(), 1 << 14, [&, slots = slotOfIndex.data()](size_t first, size_t last) {
+    for (size_t i = first; i < last; ++i) {
+      const Row& row = rows[i];
+      const int64_t begin = lists.offsets[placeOf(i)];
+      std::transform(row.ends, row.ends + row.degree, lists.ends.data() + begin,
+                     [&](int32_t end) { return slots[end]; });
+      std::copy_n(row.weights, row.degree * weightBytes,
+                  static_cast<char*>(lists.weights.data()) + begin * weightBytes);
+    }
+  });
+  return graph;
 }
 
-/// Turns the arcs that `forEachRow` gives round, into lists for `slots` slots. It calls its argument with a
-/// slot and its row, whose ends `slotOf` turns into slots.
-template <class Rows, class SlotOf>
-Adjacency turnedRound(int32_t slots, size_t weightBytes, Rows forEachRow, SlotOf slotOf) {
-  HostArray<int64_t> offsets(size_t{2} + slots);
-  forEachRow([&](int32_t, const Row& row) {
-    for (int32_t arc = 0; arc < row.degree; ++arc) ++offsets[size_t{2} + slotOf(row.ends[arc])];
-  });
-  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
-  Adjacency lists = listsWith(std::move(offsets), weightBytes);
-  char* const weights = static_cast<char*>(lists.weights.data());
-  withRowBytes(weightBytes, [&](auto bytes) {
-    forEachRow([&](int32_t slot, const Row& row) {
-      for (int32_t arc = 0; arc < row.degree; ++arc) {
-        const int64_t place = lists.offsets[size_t{1} + slotOf(row.ends[arc])]++;
-        lists.ends[place] = slot;
-        if (bytes > 0) std::memcpy(weights + place * bytes, row.weights + arc * bytes, bytes);
-      }
-    });
-  });
-  lists.offsets.shrink(size_t{1} + slots);
-  return lists;
-}
-
-/// Finds the mirrors and the boundary, and deals out the slots.
+/// Finds the mirrors and the boundary, and deals out the slots. An edge between two partitions makes each of
+/// its ends a mirror in the other's. Half of all edges may be such, so the loops over them take no branch.
 class LayoutBuilder {
  public:
-  LayoutBuilder(const Share::Source& source, const HostArray<int32_t>& marks)
-      : source_(source), marks_(marks), owned_(static_cast<int32_t>(source.out.size())) {}
+  LayoutBuilder(const Share::Source& source, const HostArray<int32_t>& slotOfIndex)
+      : source_(source),
+        slotOfIndex_(slotOfIndex),
+        owned_(static_cast<int32_t>(source.out.size())),
+        own_(source.whole.points),
+        mirrored_(source.mirrorsAll ? RowSet::all(source.whole.points) : RowSet(source.whole.points)),
+        boundary_(source.whole.points) {}
 
-  /// Leaves each point's slot in its mark.
+  /// Leaves each point's slot in `slotOfIndex`. The links have yet to learn what they share.
   Layout build() {
-    // Until then, the mark of an own point is its row from 1 up, and that of a mirror its peer from -1 down.
-    for (int32_t row = 0; row < owned_; ++row) marks_[source_.out[row].point] = row + 1;
-    if (source_.mirrorsAll)
-      mirrorAll();
-    else
-      mirrorNeighbours();
-    std::vector<int32_t> slotOfRow = ownSlots();
+    for (const Row& row : source_.out) own_.add(row.point);
+    if (!source_.mirrorsAll)
+      findNeighbours();
+    else if (source_.partitions > 1)
+      boundary_ = own_;
+    std::map<int, std::vector<int32_t>> mirrors;
+    // Where all is mirrored, a partition without points has links too.
+    for (int other = 0; source_.mirrorsAll && other < source_.partitions; ++other)
+      if (other != source_.partition) mirrors[other];
     int32_t slots = owned_;
-    for (const Peer& peer : peers_) slots += static_cast<int32_t>(peer.mirrors.size());
-    layout_.shape = source_.whole;
-    layout_.shape.slots = slots;
-    layout_.shape.owned = owned_;
-    layout_.indexOfSlot = HostArray<int32_t>(size_t{1} + slots);
-    for (int32_t row = 0; row < owned_; ++row) layout_.indexOfSlot[slotOfRow[row]] = source_.out[row].point;
-    link(slotOfRow);
-    for (int32_t slot = 0; slot < slots; ++slot) marks_[layout_.indexOfSlot[slot]] = slot;
-    return std::move(layout_);
+    forEachRow(mirrored_, [&](size_t point) {
+      if (own_.has(point)) return;
+      mirrors[source_.owners.of(static_cast<int32_t>(point))].push_back(static_cast<int32_t>(point));
+      ++slots;
+    });
+
+    Layout layout;
+    layout.shape = source_.whole;
+    layout.shape.slots = slots;
+    layout.shape.owned = owned_;
+    layout.indexOfSlot = HostArray<int32_t>(size_t{1} + slots);
+    placeOwnPoints(layout);
+    int32_t next = owned_;
+    for (const auto& [partition, points] : mirrors) {
+      std::copy(points.begin(), points.end(), &layout.indexOfSlot[next]);
+      next += layout.links.emplace_back(Link{partition, next, static_cast<int32_t>(points.size()), 0, {}})
+                  .mirrors;
+    }
+    for (int32_t slot = 0; slot < slots; ++slot) slotOfIndex_[layout.indexOfSlot[slot]] = slot;
+    return layout;
   }
 
  private:
-  struct Peer {
-    int partition;
-    std::vector<int32_t> mirrors;
-    /// The own rows that it mirrors.
-    RowSet shared;
-  };
-
-  Peer& peerOf(int32_t point) {
-    int32_t& mark = marks_[point];
-    if (mark == 0) {
-      const int partition = source_.owners.of(point);
-      const auto [number, isNew] = peerNumbers_.try_emplace(partition, static_cast<int32_t>(peers_.size()));
-      if (isNew) peers_.push_back({partition, {}, RowSet(owned_)});
-      peers_[number->second].mirrors.push_back(point);
-      mark = -1 - number->second;
+  void findNeighbours() {
+    for (const Row& row : source_.out) {
+      bool inside = true;
+      for (int32_t arc = 0; arc < row.degree; ++arc) {
+        mirrored_.add(row.ends[arc]);
+        inside &= own_.has(row.ends[arc]);
+      }
+      if (!inside) boundary_.add(row.point);
     }
-    return peers_[-1 - mark];
-  }
-
-  /// Partitions without points too are linked with all others, since they have mirrors.
-  void mirrorAll() {
-    for (int partition = 0; partition < source_.partitions; ++partition) {
-      if (partition == source_.partition) continue;
-      peerNumbers_[partition] = static_cast<int32_t>(peers_.size());
-      peers_.push_back({partition, {}, RowSet::all(owned_)});
-    }
-    for (int32_t point = 0; point < source_.whole.points; ++point)
-      if (marks_[point] == 0) peerOf(point);
-  }
-
-  /// An edge between two partitions makes each of its ends a mirror in the other's.
-  void mirrorNeighbours() {
-    for (int32_t number = 0; number < owned_; ++number) {
-      const Row& row = source_.out[number];
-      for (int32_t arc = 0; arc < row.degree; ++arc)
-        if (marks_[row.ends[arc]] <= 0) peerOf(row.ends[arc]).shared.add(number);
-    }
-    if (source_.in == nullptr) return;
-    for (const Row& row : *source_.in) {
-      if (marks_[row.point] > 0) continue;
-      RowSet& shared = peerOf(row.point).shared;
-      for (int32_t arc = 0; arc < row.degree; ++arc) shared.add(marks_[row.ends[arc]] - 1);
+    for (size_t i = 0; source_.in != nullptr && i < source_.in->size(); ++i) {
+      const Row& row = (*source_.in)[i];
+      if (own_.has(row.point)) continue;
+      mirrored_.add(row.point);
+      for (int32_t arc = 0; arc < row.degree; ++arc) boundary_.add(row.ends[arc]);
     }
   }
 
-  std::vector<int32_t> ownSlots() {
-    RowSet boundary(owned_);
-    for (const Peer& peer : peers_)
-      for (size_t word = 0; word < boundary.words().size(); ++word)
-        boundary.words()[word] |= peer.shared.words()[word];
-    layout_.firstBoundary = owned_ - static_cast<int32_t>(boundary.count());
-    std::vector<int32_t> order(owned_);
-    std::iota(order.begin(), order.end(), 0);
-    if (source_.shuffled) std::shuffle(order.begin(), order.end(), std::mt19937(source_.partition));
-    std::vector<int32_t> slotOfRow(owned_);
-    int32_t next[] = {0, layout_.firstBoundary};
-    for (const int32_t row : order) slotOfRow[row] = next[boundary.has(row) ? 1 : 0]++;
-    return slotOfRow;
-  }
-
-  void link(const std::vector<int32_t>& slotOfRow) {
-    int32_t next = owned_;
-    for (const auto& [partition, number] : peerNumbers_) {
-      Peer& peer = peers_[number];
-      std::sort(peer.mirrors.begin(), peer.mirrors.end());
-      std::copy(peer.mirrors.begin(), peer.mirrors.end(), &layout_.indexOfSlot[next]);
-      const auto mirrors = static_cast<int32_t>(peer.mirrors.size());
-      Link& link = layout_.links.emplace_back(
-          Link{partition, next, mirrors, static_cast<int32_t>(peer.shared.count()), {}});
-      next += mirrors;
-      if (link.shared != layout_.boundary() || source_.shuffled)
-        forEachRow(peer.shared, [&](size_t row) { link.sharedSlots.push_back(slotOfRow[row]); });
-    }
+  void placeOwnPoints(Layout& layout) const {
+    layout.firstBoundary = owned_ - static_cast<int32_t>(boundary_.count());
+    int32_t* const first = layout.indexOfSlot.data();
+    int32_t* next[] = {first, first + layout.firstBoundary};
+    for (const Row& row : source_.out) *next[boundary_.has(row.point) ? 1 : 0]++ = row.point;
+    if (!source_.shuffled) return;
+    std::mt19937 random(source_.partition);
+    std::shuffle(first, first + layout.firstBoundary, random);
+    std::shuffle(first + layout.firstBoundary, first + owned_, random);
   }
 
   const Share::Source& source_;
-  const HostArray<int32_t>& marks_;
+  const HostArray<int32_t>& slotOfIndex_;
   int32_t owned_;
-  Layout layout_;
-  std::vector<Peer> peers_;
-  std::map<int, int32_t> peerNumbers_;
+  /// By index.
+  RowSet own_;
+  RowSet mirrored_;
+  RowSet boundary_;
 };
 
 }  // namespace
@@ -168,37 +142,61 @@ Layout replicaLayout(fal_shape whole, const Owners& ranges, int partition) {
 }
 
 Share::Share(const Source& source, const HostArray<int32_t>& slotOfIndex, Stats& stats)
-    : layout_(LayoutBuilder(source, slotOfIndex).build()), weightBytes_(source.weightBytes), stats_(stats) {
+    : layout_(LayoutBuilder(source, slotOfIndex).build()), stats_(stats) {
   const int32_t slots = layout_.shape.slots;
-  const auto slotOf = [&](int32_t index) { return slotOfIndex[index]; };
-  HostArray<int64_t> offsets(size_t{1} + slots);
-  for (const Row& row : source.out) offsets[size_t{1} + slotOf(row.point)] = row.degree;
-  std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
-  out_ = listsWith(std::move(offsets), weightBytes_);
-  layout_.shape.arcs = static_cast<int64_t>(out_.ends.size());
-  for (const Row& row : source.out) {
-    const int64_t begin = out_.offsets[slotOf(row.point)];
-    std::transform(row.ends, row.ends + row.degree, out_.ends.data() + begin, slotOf);
-    std::copy_n(row.weights, row.degree * weightBytes_,
-                static_cast<char*>(out_.weights.data()) + begin * weightBytes_);
-  }
+  const auto slotOfRow = [&](size_t i) { return slotOfIndex[source.out[i].point]; };
+  out_ = listsOf(source.out, slots, source.weightType, slotOfRow, slotOfIndex);
+  layout_.shape.arcs = out_.edges();
   if (source.in != nullptr) {
-    const auto rows = [&](const auto& visit) {
-      for (const Row& row : *source.in) visit(slotOf(row.point), row);
-    };
-    in_ = turnedRound(slots, weightBytes_, rows, slotOf);
-    for (int32_t slot = 0; slot < layout_.shape.owned; ++slot)
-      layout_.shape.max_degree =
-          std::max(layout_.shape.max_degree, static_cast<int32_t>(in_.offsets[slot + 1] - in_.offsets[slot]));
+    // Numbered by their place, the rows come out in the order of their indices, as in the whole graph.
+    const std::vector<Row>& rows = *source.in;
+    in_ = listsOf(
+        rows, slots, source.weightType, [](size_t i) { return i; }, slotOfIndex);
+    in_.out = transposed(in_);
+    std::vector<int32_t> slotOfPlace(rows.size());
+    for (size_t i = 0; i < rows.size(); ++i) slotOfPlace[i] = slotOfIndex[rows[i].point];
+    for (int32_t& end : in_.out.ends) end = slotOfPlace[end];
+    layout_.shape.max_degree = std::max(layout_.shape.max_degree, maxDegree(in_.out));
   }
-  for (int32_t slot = 0; slot < slots; ++slot) slotOfIndex[layout_.indexOfSlot[slot]] = 0;
+
+  std::vector<int32_t> boundary;
+  for (size_t i = 0; i < source.out.size(); ++i)
+    if (slotOfRow(i) >= layout_.firstBoundary) boundary.push_back(slotOfRow(i));
+  findShared(boundary, source.mirrorsAll);
+}
+
+void Share::findShared(const std::vector<int32_t>& boundary, bool mirrorsAll) {
+  std::vector<Link>& links = layout_.links;
+  if (mirrorsAll || links.size() == 1) {
+    for (Link& link : links) link.sharedSlots = boundary;
+  } else {
+    // Own points count as a link more.
+    std::vector<uint32_t> linkOfSlot(layout_.shape.slots, links.size());
+    for (size_t i = 0; i < links.size(); ++i)
+      std::fill_n(linkOfSlot.begin() + links[i].firstMirror, links[i].mirrors, i);
+    std::vector<int32_t> lastShared(links.size() + 1, -1);
+    for (const int32_t slot : boundary) {
+      lastShared.back() = slot;
+      for (int side = sideOf(false); side <= 1; ++side) {
+        const Adjacency& lists = (side == 1 ? out_ : in_).out;
+        for (int64_t arc = lists.offsets[slot]; arc < lists.offsets[slot + 1]; ++arc)
+          if (const uint32_t link = linkOfSlot[lists.ends[arc]]; lastShared[link] != slot)
+            links[link].sharedSlots.push_back(lastShared[link] = slot);
+      }
+    }
+  }
+  for (Link& link : links) {
+    link.shared = static_cast<int32_t>(link.sharedSlots.size());
+    if (link.shared == layout_.boundary() && std::is_sorted(link.sharedSlots.begin(), link.sharedSlots.end()))
+      link.sharedSlots = std::vector<int32_t>();
+  }
 }
 
 const Memory& Share::part(GraphPart which) {
   if (which == Indices) return layout_.indexOfSlot.memory();
   if (which == InEdges || which == Sources)
     throw std::logic_error("a partition lacks the numbers of its edges");
-  if (which != SlotsOfIndices) return partOf(sideOf(isOutPart(which)) == 1 ? out_ : in_, which);
+  if (which != SlotsOfIndices) return partOf((sideOf(isOutPart(which)) == 1 ? out_ : in_).out, which);
   if (slotsByIndex_.data() == nullptr) {
     const Stopwatch stopwatch(stats_.prepareSeconds);
     slotsByIndex_ = HostArray<int32_t>(layout_.shape.slots);
@@ -213,12 +211,7 @@ const Adjacency& Share::inbound(bool out) {
   std::optional<Adjacency>& lists = inbound_[sideOf(out)];
   if (lists) return *lists;
   const Stopwatch stopwatch(stats_.prepareSeconds);
-  const RowBlock own = {sideOf(!out) == 1 ? &out_ : &in_, layout_.shape.owned};
-  const auto rows = [&](const auto& visit) {
-    for (int32_t slot = 0; slot < own.count; ++slot) visit(slot, own.row(slot, weightBytes_));
-  };
-  return lists.emplace(
-      turnedRound(layout_.shape.slots, weightBytes_, rows, [](int32_t slot) { return slot; }));
+  return lists.emplace(transposed(sideOf(!out) == 1 ? out_ : in_));
 }
 
 }  // namespace fal::rt

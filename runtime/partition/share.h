@@ -45,7 +45,7 @@ class Share final : public GraphArrays {
  public:
   struct Source {
     fal_shape whole;
-    size_t weightBytes;
+    ScalarType weightType;
     const Owners& owners;
     int partition;
     int partitions;
@@ -56,11 +56,11 @@ class Share final : public GraphArrays {
     bool shuffled;
   };
 
-  /// `slotOfIndex` is working space with a zero for each point, and is left so.
+  /// `slotOfIndex` is working space with room for each point.
   Share(const Source& source, const HostArray<int32_t>& slotOfIndex, Stats& stats);
 
   const Layout& layout() const { return layout_; }
-  RowBlock rows() const { return {&out_, layout_.shape.owned, layout_.indexOfSlot.data(), 0}; }
+  RowBlock rows() const { return {&out_.out, layout_.shape.owned, layout_.indexOfSlot.data(), 0}; }
 
   fal_shape shape() const override { return layout_.shape; }
   const Memory& part(GraphPart which) override;
@@ -68,13 +68,15 @@ class Share final : public GraphArrays {
   void dropInbound(bool out) override { inbound_[sideOf(out)].reset(); }
 
  private:
+  /// Takes the slots of the boundary in the order of their indices.
+  void findShared(const std::vector<int32_t>& boundary, bool mirrorsAll);
   int sideOf(bool out) const { return out || layout_.shape.undirected != 0 ? 1 : 0; }
 
   Layout layout_;
-  size_t weightBytes_;
   Stats& stats_;
-  Adjacency out_;
-  Adjacency in_;
+  /// Graphs of slots, whose lists are the own points' out-edges and in-edges.
+  Topology out_;
+  Topology in_;
   std::optional<Adjacency> inbound_[2];
   HostArray<int32_t> slotsByIndex_;
 };

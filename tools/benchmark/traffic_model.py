@@ -37,7 +37,7 @@ def _uniform(points: int, ranks: int) -> tuple[float, float]:
 def _mesh(points: int, ranks: int) -> tuple[float, float]:
     """Parts are about cubes. Those inside touch 14 others, as cells of a foam do; those outside fewer."""
     inner = 1 - ranks ** (-1 / 3)
-    return min(ranks - 1, 14 * inner * 0.7 + 14 * inner**4 * 0.3), 6 * inner * (points / ranks) ** (2 / 3)
+    return min(ranks - 1, 10 * inner + 4 * inner**4), 6 * inner * (points / ranks) ** (2 / 3)
 
 
 def pagerank(shape: str, points: int, ranks: int, iterations: int) -> Traffic:
