@@ -24,8 +24,11 @@ typedef JOIN(REAL, 8) real8;
 #define PREFETCH(address) __builtin_prefetch((const void*)(size_t)(address))
 #define ANY_ORDER _Pragma("clang fp reassociate(on)")
 #define AS_WRITTEN _Pragma("clang loop unroll(disable) vectorize(disable) interleave(disable)")
+// Keeps a pointer in a register, where the compiler would work it out from another at each use.
+#define KEEP(pointer) __asm__("" : "+r"(pointer))
 #else
 #define PREFETCH(address)
+#define KEEP(pointer)
 #define ANY_ORDER
 #define AS_WRITTEN
 #endif

@@ -39,6 +39,7 @@ INLINE void multiply_tile(const int rows, const int vectors, int m, int n, int d
   __global const real* row[TILE_ROWS];
   EACH_ROW (i) {
     row[i] = a.at + min(i, m - 1) * a.row;
+    KEEP(row[i]);
     EACH_VECTOR (v) sum[i][v] = 0;
   }
   UNROLLED_TWICE for (long k = 0; k < depth; ++k) {

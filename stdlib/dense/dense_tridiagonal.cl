@@ -124,7 +124,7 @@ INLINE int solve_together(const system* s, const system* coming, __global real4*
     EACH_LANE (i) {
       const real4 taken = below[i] * ratio, pivot = diagonal[i] - taken, inverse = 1 / pivot;
       const real4 size = fabs(taken);
-      unsafe = (size <= 4 * fabs(diagonal[i])) & (fabs(pivot) > tolerance * size) ? unsafe : (real4)1;
+      unsafe = size <= 4 * fabs(diagonal[i]) && fabs(pivot) > tolerance * size ? unsafe : (real4)1;
       room[2 * (top + i)] = ratio = above[i] * inverse;
       room[2 * (top + i) + 1] = value = (x[i] - below[i] * value) * inverse;
     }
