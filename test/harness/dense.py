@@ -466,6 +466,18 @@ def _check_recommendations(name, options, place, folder):
     result.require(_figure(result, "train rmse") < 0.5, "the fit is poor")
 
 
+def _check_ratings_formats(folder):
+    """In each, user 2 has yet to see item 1, and both sides count from 1."""
+    entries = "1 1 5\n1 2 3\n2 2 4\n"
+    for name, head in {
+        "out.stars": "% bip weighted\n",
+        "square.mtx": "%%MatrixMarket matrix coordinate real general\n2 2 3\n",
+    }.items():
+        (folder / name).write_text(head + entries)
+        result = _sample("als", folder / name, "--holdout", 0).succeeded()
+        result.require(result.stdout.split()[:-1] == ["2", "1"], "not the one unseen item")
+
+
 def _check_movielens(name, _folder):
     result = _sample(name, data_file("ratings/ml-latest-small/ratings.csv.gz"))
     result.require(
@@ -489,6 +501,7 @@ def collect():
                     f"dense/{add_jobs.__name__[1:]}/{name}", partial(_check_jobs, add_jobs, real, place)
                 )
     yield Test("dense/refusals", _check_refusals)
+    yield Test("dense/samples/als/formats", _check_ratings_formats)
     yield Test("dense/files", _check_files)
     yield Test("dense/samples/matrices", _check_matrix_samples)
     yield Test("dense/samples/batches", _check_batch_samples)
