@@ -18,7 +18,7 @@ LIBRARY = Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so")
 # Tiny sizes give a tiny graph hubs, several groups, full outboxes and rounds that one group does alone.
 PARAMETERS = "gpu.group_size=8,gpu.lanes_per_unit=24,gpu.lane_arcs=2,gpu.piece_arcs=12,gpu.solo_cost=12"
 
-# A line of the program's own, which names a property, or its read of a neighbour's element.
+# A line of the program's own, which names a property.
 PROGRAM = r"c->\w+_\["
 INTENDED_READS = re.compile(
     "|".join(
@@ -27,8 +27,7 @@ INTENDED_READS = re.compile(
             r"const uint old = \*word;",  # fal_set_bits
             r"for \(uint old = \*word;;\)",  # fal_byte_cmpxchg
             r"FAL_ADD_BY_EXCHANGE",
-            r"parents\[",  # fal_find
-            r"&w->failure != 0",
+            r"= load volatile ",  # fal_find and fal_failed
         )
     )
 )
@@ -41,7 +40,7 @@ def _is_intended(report):
     entities = ENTITY.findall(report)
     if not re.match(r"\S+ data race at global memory", report) or len(entities) != 2:
         return False
-    reads = [line for instruction, line in entities if re.search(r"= load ", instruction)]
+    reads = [instruction + line for instruction, line in entities if "= load " in instruction]
     if reads:
         return bool(INTENDED_READS.search(reads[0]))
     return all(INTENDED_WRITES.search(line) for _, line in entities)

@@ -67,6 +67,7 @@ int run(int argc, char** argv) {
   app.add_option("--scale", options.scale, "The graphs have 2^SCALE points (default: 22)")
       ->check(CLI::Range(6, 28));
   app.add_flag("--quick", options.quick, "Measure briefly, on small inputs: a rough answer");
+  app.footer("Examples:\n  falc tune --device gpu\n  falc tune --quick");
   std::string message;
   try {
     app.parse(argc, argv);
