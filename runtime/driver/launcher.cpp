@@ -82,6 +82,7 @@ bool Launcher::buildForGroups(const char* source, const char* kernel, const std:
 
 void Launcher::build(const char* source, const char* kernel, bool partitioned) {
   checkArgumentBytes();
+  partitioned_ = partitioned;
   const std::string options =
       partitioned || device_.schedule() == Schedule::Fpga ? partitionedOption : "-DFAL_PARTITIONED=0";
   bool fresh = false;
@@ -133,11 +134,9 @@ int64_t Launcher::run(const Printer& print) {
   setArguments();
   control().groups = settings_;
   control().watched = device_.observer() != nullptr && device_.observer()->watchesStages() ? 1 : 0;
-  // The FPGA's kernels are those for partitions, of which a whole graph is the only one.
-  if (control().partitions == 0) {
-    control().partitions = 1;
-    control().budget = INT64_MAX;
-  }
+  // An FPGA has only the kernels for partitions, but on a whole graph no exchange would take a search up
+  // again.
+  if (!partitioned_) control().budget = INT64_MAX;
   const bool queued = device_.schedule() == Schedule::Gpu || !device_.coherent();
   int64_t launches = 0;
   int rounds = fewestRounds;

@@ -52,6 +52,7 @@ class Launcher {
   cl::Buffer blockBuffer_;
   std::vector<DeviceArray*> arrays_;
   cl::Kernel* kernel_ = nullptr;
+  bool partitioned_ = false;
   int groups_;
   int groupSize_ = 1;
   fal_groups settings_ = {};

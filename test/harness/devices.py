@@ -78,6 +78,14 @@ def few_argument_bytes(_folder):
 
 
 @device_test
+def fpga_search_runs_to_its_end(folder):
+    """A best-first round may change nothing and still leave candidates."""
+    program = ROOT / "test/programs/schedules/widest_path.fal"
+    arguments = [program, graphs.generated("road").write(folder), "--source", 0]
+    require_lines(_lesser("", *arguments, "--schedule", "fpga").succeeded(), _lines(*arguments))
+
+
+@device_test
 def fpga_binary(folder):
     tools, project, build = folder / "tools", folder / "project", folder / "build"
     tools.mkdir()
