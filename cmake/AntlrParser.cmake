@@ -4,16 +4,8 @@ find_path(FALC_ANTLR_INCLUDE antlr4-runtime.h PATH_SUFFIXES antlr4-runtime REQUI
 # The static library comes first because it spares each run the dynamic linker's work.
 find_library(FALC_ANTLR_RUNTIME NAMES libantlr4-runtime.a antlr4-runtime REQUIRED)
 
-# ANTLR 4.10 changed the format of a parser's tables, and added this header to the runtime.
-if(NOT FALC_ANTLR_TOOL_VERSION)
-  execute_process(COMMAND ${FALC_ANTLR_TOOL} OUTPUT_VARIABLE antlr_banner COMMAND_ERROR_IS_FATAL ANY)
-  string(REGEX MATCH "[0-9]+\\.[0-9.]+" antlr_version "${antlr_banner}")
-  set(FALC_ANTLR_TOOL_VERSION ${antlr_version} CACHE INTERNAL "")
-endif()
-if(FALC_ANTLR_TOOL_VERSION VERSION_LESS 4.10 AND EXISTS ${FALC_ANTLR_INCLUDE}/atn/SerializedATNView.h)
-  message(FATAL_ERROR "The ANTLR tool (${FALC_ANTLR_TOOL_VERSION}) is too old for the ANTLR runtime (4.10 or later). "
-                      "Set FALC_ANTLR_TOOL to a tool of the runtime's version, in a fresh build folder.")
-endif()
+include(${CMAKE_CURRENT_LIST_DIR}/AntlrVersions.cmake)
+falc_check_antlr("${FALC_ANTLR_TOOL}" "${FALC_ANTLR_INCLUDE}")
 
 set(grammar_file ${PROJECT_SOURCE_DIR}/grammar/Fal.g4)
 set(grammar_output ${CMAKE_CURRENT_BINARY_DIR}/grammar)

@@ -5,13 +5,14 @@
 
 namespace fal::codegen {
 
-class HostPrinter final : public CPrinter {
+class HostPrinter : public CPrinter {
  public:
   HostPrinter(const ir::Module& module, Vocabulary& names) : CPrinter(names), module_(module) {}
 
+  /// A whole file with a `main`.
   std::string print();
 
- private:
+ protected:
   // host_values.cpp: variables, types and the expressions that only the host has
   std::string variable(const ir::Var* var) override;
   std::string graph(const ir::Var* var, const Parts& parts) override;
@@ -31,11 +32,15 @@ class HostPrinter final : public CPrinter {
   static std::string partList(const Parts& parts);
 
   // host_printer.cpp: the file, its functions and its command line
+  /// All that belongs in a namespace of the module's own. `kernelsFile` holds the kernels' text.
+  std::string printCode(const std::string& kernelsFile);
+  bool usesDense() const;
+  int64_t stackForValues() const;
   std::string siteTable() const;
   void printGlobals();
   void printFunction(const ir::Function& function);
-  void readParameter(const ir::Parameter& parameter, size_t number);
-  void printMain();
+  virtual std::string parametersOfMain() { return ""; }
+  virtual void readParameter(const ir::Parameter& parameter, size_t number);
 
   // host_regions.cpp: launches
   class RegionPrinter;
@@ -57,6 +62,11 @@ class HostPrinter final : public CPrinter {
   /// A column for each scalar in `first`, which is the value of the first row.
   void printColumns(const std::string& name, const ir::Type& type, const std::string& first,
                     const std::string& stride);
+
+  const ir::Module& module() const { return module_; }
+
+ private:
+  std::string printMain();
 
   const ir::Module& module_;
   /// The properties that one `readProperties` has named so far.

@@ -25,12 +25,17 @@ add_library(fal_kernel_text OBJECT device/kernel_source.cpp embedded_kernels.inc
 target_include_directories(fal_kernel_text PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(fal_kernel_text PRIVATE FMT_HEADER_ONLY)
 
-file(GLOB runtime_sources CONFIGURE_DEPENDS device/*.cpp driver/*.cpp partition/*.cpp program/*.cpp tune/*.cpp
-     ${PROJECT_SOURCE_DIR}/stdlib/dense/*.cpp)
+file(GLOB runtime_sources CONFIGURE_DEPENDS device/*.cpp driver/*.cpp library/*.cpp observe/*.cpp partition/*.cpp
+     program/*.cpp tune/*.cpp ${PROJECT_SOURCE_DIR}/stdlib/dense/*.cpp)
 list(FILTER runtime_sources EXCLUDE REGEX "/kernel_source\\.cpp$")
 add_library(fal_runtime STATIC ${runtime_sources} $<TARGET_OBJECTS:fal_kernel_text> $<TARGET_OBJECTS:fal_graph>)
 target_compile_definitions(fal_runtime PRIVATE FMT_HEADER_ONLY)
-target_link_libraries(fal_runtime PUBLIC OpenCL::OpenCL OpenMP::OpenMP_CXX LibArchive::LibArchive ZLIB::ZLIB ${ZSTD_LIBRARY})
+target_link_libraries(fal_runtime PUBLIC OpenCL::OpenCL OpenMP::OpenMP_CXX LibArchive::LibArchive ZLIB::ZLIB ${ZSTD_LIBRARY}
+                                         ${CMAKE_DL_LIBS})
+
+# These implement the headers that users of a generated library include.
+file(GLOB public_sources library/*.cpp comm/mpi/*.cpp)
+set_property(SOURCE ${public_sources} PROPERTY INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/include)
 
 find_path(METIS_INCLUDE_DIR metis.h)
 find_library(METIS_LIBRARY metis)
@@ -49,8 +54,14 @@ endif()
 
 find_package(MPI COMPONENTS C)
 if(MPI_FOUND)
-  add_library(fal_mpi STATIC comm/mpi/mpi_transport.cpp)
+  file(GLOB mpi_sources CONFIGURE_DEPENDS comm/mpi/*.cpp)
+  add_library(fal_mpi STATIC ${mpi_sources})
+  # MPI's C++ bindings would need a library of their own.
+  set(mpi_definitions OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  target_compile_definitions(fal_mpi PUBLIC ${mpi_definitions})
   target_link_libraries(fal_mpi PUBLIC MPI::MPI_C)
+  set(FALC_MPI_DEFINITIONS ${mpi_definitions} PARENT_SCOPE)
+  set(FALC_MPI_INCLUDE_DIRS ${MPI_C_INCLUDE_DIRS} PARENT_SCOPE)
   set(FALC_MPI_LIBRARIES ${MPI_C_LIBRARIES} PARENT_SCOPE)
   set(FALC_MPI_LAUNCHER ${MPIEXEC_EXECUTABLE} PARENT_SCOPE)
 else()

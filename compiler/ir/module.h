@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -20,7 +21,8 @@ struct Function {
   Block body;
 };
 
-/// A parameter of a typed `main`: a positional file (Graph, File, Matrix, Vector) or an option.
+/// A parameter of a typed `main`, which is a positional file (Graph, File, Matrix, Vector) or an option; or
+/// one of an exported function.
 struct Parameter {
   Var* var = nullptr;
   std::string help;
@@ -28,10 +30,23 @@ struct Parameter {
   Expr fallback;
   /// The default as the user wrote it, for `--help`.
   std::string fallbackText;
-  /// The graph whose ids name a Point.
+  /// The graph whose ids name a Point, or that the points or edges in an exported function's parameter are
+  /// of.
   Var* graph = nullptr;
   /// Whether a Graph's file is to be read as ratings.
   bool ratings = false;
+  /// Whether the C++ caller gets its last value back.
+  bool givenBack = false;
+};
+
+/// The function of a library that a module's `main` calls with the module's parameters.
+struct Export {
+  /// The Intrinsic that hands a thing to the C++ caller: (Int number of the parameter, or -1 for the result;
+  /// it).
+  static constexpr const char* give = "give";
+
+  std::string name;
+  Type result;
 };
 
 struct Module {
@@ -45,6 +60,7 @@ struct Module {
   std::deque<Function> functions;
 
   bool typedMain = false;
+  std::optional<Export> exported;
   std::string help;
   /// In scope throughout `main`.
   std::vector<Parameter> parameters;

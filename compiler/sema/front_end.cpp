@@ -1,7 +1,9 @@
 #include "compiler/sema/front_end.h"
 
+#include <algorithm>
 #include <filesystem>
 
+#include "compiler/sema/exported_function.h"
 #include "compiler/sema/lowering.h"
 #include "compiler/syntax/parser.h"
 #include "compiler/syntax/preprocessor.h"
@@ -9,13 +11,17 @@
 namespace fal {
 namespace {
 
-void lowerProgram(sema::Context& context, const ast::Program& program, unsigned file) {
+void lowerProgram(sema::Context& context, const ast::Program& program, unsigned file,
+                  const ast::Function* exported) {
   ir::Function& main =
       context.module.functions.emplace_back(ir::Function{"main", {file, 0, 0}, ir::TypeKind::Int, {}, {}});
   main.body = context.collect([&] {
     for (const ast::Declaration* global : program.globals) lowerDeclaration(context, *global);
     const auto found = context.outline->functions.find("main");
-    if (found == context.outline->functions.end()) {
+    if (exported != nullptr) {
+      main.range = exported->head.name.range;
+      lowerExported(context, *exported);
+    } else if (found == context.outline->functions.end()) {
       context.fail(Diag::NoMain, main.range);
     } else {
       main.range = found->second->head.name.range;
@@ -82,33 +88,89 @@ class Libraries {
   std::map<std::pair<std::string, ir::TypeKind>, Library> loaded_;
 };
 
+/// A file with its imports, from which modules are made.
+class Unit {
+ public:
+  Unit(Sources& sources, unsigned file, const SourceOptions& options, Diagnostics& diagnostics)
+      : sources_(sources), file_(file), diagnostics_(diagnostics), libraries_(sources, options, diagnostics) {
+    syntax::Tokens tokens =
+        syntax::preprocess(sources, file, options.defines, options.importFolders, program_, diagnostics);
+    if (!diagnostics.hasErrors() && syntax::parseProgram(std::move(tokens), program_, diagnostics))
+      outline_ = sema::outlineOf(program_, diagnostics);
+  }
+
+  bool parsed() const { return outline_.has_value(); }
+
+  std::vector<const ast::Function*> functionsToExport(const std::vector<std::string>& names) {
+    std::vector<const ast::Function*> chosen;
+    std::vector<std::string> known;
+    for (const ast::Function& function : program_.functions) {
+      const ast::Name& name = function.head.name;
+      if (name.text == "main") continue;
+      known.push_back(name.str());
+      if (names.empty() ? name.range.file == file_ && !function.head.type->isStatic
+                        : std::count(names.begin(), names.end(), name.text) != 0)
+        chosen.push_back(&function);
+    }
+    const auto refuse = [&](const std::string& why) {
+      diagnostics_.report(Diag::BadMain, {file_, 0, 0}, {why});
+    };
+    for (const std::string& name : names)
+      if (std::count(known.begin(), known.end(), name) == 0)
+        refuse("there is no function '" + name + "' to export" + sema::suggestion(name, known));
+    if (names.empty() && chosen.empty())
+      refuse("the library has no function to export; name imported ones with EXPORTS or --export");
+    return chosen;
+  }
+
+  /// With `main` as its entry unless a function is `exported`. Gives null if an error has been reported.
+  std::unique_ptr<ir::Module> lower(const ast::Function* exported) {
+    auto module = std::make_unique<ir::Module>();
+    module->name = std::filesystem::path(sources_.position({file_, 0, 0}).path).stem().string();
+    sema::Context context(sources_, *outline_, *module, diagnostics_);
+    context.loadLibrary = [&](const std::string& name, const ir::Type& real, SourceRange use) {
+      return libraries_.load(name, real, use);
+    };
+    try {
+      lowerProgram(context, program_, file_, exported);
+      if (!std::exchange(restChecked_, true)) checkRest(context, program_);
+    } catch (const sema::LimitReached&) {
+      return nullptr;
+    }
+    if (diagnostics_.hasErrors()) return nullptr;
+    sema::extendLifetimes(*module);
+    return module;
+  }
+
+ private:
+  Sources& sources_;
+  unsigned file_;
+  Diagnostics& diagnostics_;
+  ast::Program program_;
+  std::optional<sema::Outline> outline_;
+  Libraries libraries_;
+  bool restChecked_ = false;
+};
+
 }  // namespace
 
 std::unique_ptr<ir::Module> readProgram(Sources& sources, unsigned file, const SourceOptions& options,
                                         Diagnostics& diagnostics) {
-  ast::Program program;
-  syntax::Tokens tokens =
-      syntax::preprocess(sources, file, options.defines, options.importFolders, program, diagnostics);
-  if (diagnostics.hasErrors() || !syntax::parseProgram(std::move(tokens), program, diagnostics))
-    return nullptr;
+  Unit unit(sources, file, options, diagnostics);
+  return unit.parsed() ? unit.lower(nullptr) : nullptr;
+}
 
-  auto module = std::make_unique<ir::Module>();
-  module->name = std::filesystem::path(sources.position({file, 0, 0}).path).stem().string();
-  const sema::Outline outline = sema::outlineOf(program, diagnostics);
-  sema::Context context(sources, outline, *module, diagnostics);
-  Libraries libraries(sources, options, diagnostics);
-  context.loadLibrary = [&](const std::string& name, const ir::Type& real, SourceRange use) {
-    return libraries.load(name, real, use);
-  };
-  try {
-    lowerProgram(context, program, file);
-    checkRest(context, program);
-  } catch (const sema::LimitReached&) {
-    return nullptr;
-  }
-  if (diagnostics.hasErrors()) return nullptr;
-  sema::extendLifetimes(*module);
-  return module;
+std::vector<std::unique_ptr<ir::Module>> readLibrary(Sources& sources, unsigned file,
+                                                     const SourceOptions& options,
+                                                     const std::vector<std::string>& exports,
+                                                     Diagnostics& diagnostics) {
+  Unit unit(sources, file, options, diagnostics);
+  if (!unit.parsed()) return {};
+  std::vector<std::unique_ptr<ir::Module>> modules;
+  for (const ast::Function* function : unit.functionsToExport(exports))
+    modules.push_back(unit.lower(function));
+  if (diagnostics.hasErrors()) modules.clear();
+  return modules;
 }
 
 }  // namespace fal

@@ -21,4 +21,11 @@ struct SourceOptions {
 std::unique_ptr<ir::Module> readProgram(Sources& sources, unsigned file, const SourceOptions& options,
                                         Diagnostics& diagnostics);
 
+/// The same for a library, with a module for each function in `exports`, or else for each that `file` itself
+/// defines, but `main` and the `static` ones. Gives none if it reported an error.
+std::vector<std::unique_ptr<ir::Module>> readLibrary(Sources& sources, unsigned file,
+                                                     const SourceOptions& options,
+                                                     const std::vector<std::string>& exports,
+                                                     Diagnostics& diagnostics);
+
 }  // namespace fal

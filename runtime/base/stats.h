@@ -32,4 +32,9 @@ struct Stats {
   int devices = 0;
 };
 
+/// The time that `run_seconds` leaves out.
+inline double overheadSeconds(const Stats& stats) {
+  return stats.loadSeconds + stats.buildSeconds + stats.prepareSeconds + stats.outputSeconds;
+}
+
 }  // namespace fal::rt

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "runtime/base/error.h"
+#include "runtime/observe/monitor.h"
 #include "runtime/program/session.h"
 
 namespace fal::rt {
@@ -119,7 +120,12 @@ void Context::print(const Site& site, FILE* file, const char* format, ...) {
   va_start(arguments, format);
   const std::string text = formatted(format, arguments);
   va_end(arguments);
-  if (!session_.leads() || ((file == stdout || file == stderr) && !session_.lastRepeat)) return;
+  if (!session_.leads() || text.empty()) return;
+  if (file == stdout || file == stderr) {
+    if (session_.onPrint) session_.onPrint(text);
+    if (!session_.lastRepeat) return;
+    if (session_.monitor) session_.monitor->makeWay(text.back() == '\n');
+  }
   if (file == stdout)
     session_.output.write(text);
   else if (std::fwrite(text.data(), 1, text.size(), file) != text.size())

@@ -194,6 +194,10 @@ class Parser {
     addText("--output", "FILE", options.output, "write the results here; the extension chooses the format");
     addCount("--repeat", options.repeat, 1000000, "run main N times, and write the results once");
     addText("--stats", "FILE", options.stats, "write times and counts as JSON");
+    addFlag("--profile", options.profile,
+            "print the time, edges and bytes sent of each source line on stderr");
+    addText("--trace", "FILE", options.trace,
+            "write a timeline of kernels, transfers and messages, for Perfetto");
     const char* help = !isFree("--help") ? "-h" : typedMain_ ? "-h,--help" : "--help";
     app_.set_help_flag(help, "print this text");
 

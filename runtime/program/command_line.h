@@ -46,6 +46,10 @@ struct RunOptions {
   std::string columns;
   std::string output;
   std::string stats;
+  bool profile = false;
+  std::string trace;
+  /// No option: it follows from where standard error goes.
+  bool progress = false;
   int repeat = 1;
 };
 

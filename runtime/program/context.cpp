@@ -6,6 +6,8 @@
 
 #include "runtime/base/error.h"
 #include "runtime/base/stopwatch.h"
+#include "runtime/driver/graph_data.h"
+#include "runtime/observe/monitor.h"
 #include "runtime/program/graph.h"
 #include "runtime/program/session.h"
 
@@ -13,10 +15,14 @@ namespace fal::rt {
 
 void Context::run(const char* kernel, void* state, size_t stateBytes,
                   const std::vector<ExchangePlan>& exchanges, std::initializer_list<Binding> bindings) {
-  session_.driver->run({kernel, state, stateBytes, &exchanges, bindings},
-                       [&](const Site& site, int stream, const std::string& text) {
-                         print(site, stream == 1 ? stdout : stderr, "%s", text.c_str());
-                       });
+  const RegionCall call = {kernel, state, stateBytes, &exchanges, bindings};
+  const Timed timed(session_.monitor.get(), [&] {
+    session_.monitor->beginRegion(kernel,
+                                  [&](int binding) { return call.binding(binding).graph->shape().edges; });
+  });
+  session_.driver->run(call, [&](const Site& site, int stream, const std::string& text) {
+    print(site, stream == 1 ? stdout : stderr, "%s", text.c_str());
+  });
 }
 
 const Argument& Context::argumentAt(int parameter) const { return session_.commandLine.arguments[parameter]; }
@@ -43,7 +49,17 @@ int Context::wordCount() const { return static_cast<int>(session_.commandLine.wo
 std::string Context::word(long number) const { return session_.commandLine.words[number]; }
 
 Outputting::Outputting(Context& context)
-    : stopwatch_(context.session().stats.outputSeconds), writes_(context.session().lastRepeat) {}
+    : stopwatch_(context.session().stats.outputSeconds), writes_(context.session().lastRepeat) {
+  if (writes_ && context.session().monitor) context.session().monitor->makeWay();
+}
+
+Timed::Timed(Context& context, const char* line) : monitor_(context.session().monitor.get()) {
+  if (monitor_ != nullptr) monitor_->beginLine(line);
+}
+
+Timed::~Timed() {
+  if (monitor_ != nullptr) monitor_->end();
+}
 
 void Context::output(const Site& site, Table& table, const Graph* graph) {
   const auto check = [&](int32_t point, int32_t least) {

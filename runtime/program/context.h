@@ -8,11 +8,13 @@
 #include "runtime/comm/transport.h"
 #include "runtime/driver/region.h"
 #include "runtime/io/output.h"
+#include "runtime/observe/source_line.h"
 #include "runtime/program/command_line.h"
 
 namespace fal::rt {
 
 class Graph;
+class Monitor;
 struct Session;
 
 /// Where `scan` puts one value: a scalar of `type`, or a std::string if that is None.
@@ -89,6 +91,24 @@ class Outputting {
   bool writes_;
 };
 
+/// Something that the host is busy with while this lives, if the session has a monitor.
+class Timed {
+ public:
+  /// A line of the source.
+  Timed(Context& context, const char* line);
+  /// `begin` tells the monitor what it is.
+  template <class Begin>
+  Timed(Monitor* monitor, Begin begin) : monitor_(monitor) {
+    if (monitor_ != nullptr) begin();
+  }
+  ~Timed();
+  Timed(const Timed&) = delete;
+  Timed& operator=(const Timed&) = delete;
+
+ private:
+  Monitor* monitor_;
+};
+
 struct Program {
   Interface interface;
   /// OpenCL C; empty if the program has no parallel loop.
@@ -97,6 +117,8 @@ struct Program {
   int (*main)(Context&);
   /// The most that one call of a function puts on the stack for its variables.
   size_t frameBytes;
+  /// Null only if there are no kernels.
+  const SourceLine* lines = nullptr;
 };
 
 /// The whole of a generated program's `main`. Every failure is one message and status 1. It is the program

@@ -20,6 +20,12 @@ void Graph::become(std::shared_ptr<GraphData> data) {
   view_ = {};
   view_.shape = data_->shape();
   viewed_ = 0;
+  borrowed_ = false;
+}
+
+void Graph::borrow(std::shared_ptr<GraphData> data) {
+  become(std::move(data));
+  borrowed_ = true;
 }
 
 void Graph::rebuild(Topology topology) {

@@ -31,6 +31,10 @@ class Graph {
   void readArgument(int parameter, bool ratings = false);
   void write(const std::string& path) const;
   void copy(const Graph& other) { become(other.data_); }
+  /// Becomes a graph of a library's caller. It is borrowed until it is changed.
+  void borrow(std::shared_ptr<GraphData> data);
+  bool isBorrowed() const { return borrowed_; }
+  const std::shared_ptr<GraphData>& data() const { return data_; }
   void makeUndirected();
   void makeSimple();
   void mergeEdges();
@@ -75,6 +79,7 @@ class Graph {
   std::shared_ptr<GraphData> data_;
   fal_graph view_{};
   unsigned viewed_ = 0;
+  bool borrowed_ = false;
   std::vector<PerElement*> edgeProperties_;
 };
 

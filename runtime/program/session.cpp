@@ -2,40 +2,22 @@
 
 #include <fmt/format.h>
 #include <omp.h>
-#include <pthread.h>
 
 #include <csignal>
 #include <filesystem>
-#include <functional>
-#include <future>
 #include <iostream>
+#include <utility>
 
 #include "runtime/base/error.h"
 #include "runtime/base/stopwatch.h"
 #include "runtime/driver/graph_data.h"
+#include "runtime/observe/monitor.h"
 #include "runtime/partition/host_share.h"
+#include "runtime/program/stack.h"
 #include "runtime/program/stats_json.h"
 
 namespace fal::rt {
 namespace {
-
-/// The time that `run_seconds` leaves out.
-double overheadSeconds(const Stats& stats) {
-  return stats.loadSeconds + stats.buildSeconds + stats.prepareSeconds + stats.outputSeconds;
-}
-
-constexpr size_t stackForRuntime = size_t{512} << 10;
-
-uintptr_t lowestSafeStackAddress(size_t frameBytes) {
-  const size_t reserve = stackForRuntime + frameBytes;
-  pthread_attr_t attributes;
-  void* lowest = nullptr;
-  size_t size = 0;
-  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return 0;
-  pthread_attr_getstack(&attributes, &lowest, &size);
-  pthread_attr_destroy(&attributes);
-  return reinterpret_cast<uintptr_t>(lowest) + std::min(reserve, size / 2);
-}
 
 int runRepeats(Session& session) {
   Stats& stats = session.stats;
@@ -65,6 +47,7 @@ int runSession(const Program& program, int argc, char** argv, Transport& transpo
   if (transport.rank() != 0) std::cout.setstate(std::ios::failbit);  // The help is printed once.
   std::optional<CommandLine> commandLine = parseCommandLine(program.interface, argc, argv);
   if (!commandLine) return 0;
+  commandLine->options.progress = transport.size() == 1 && Progress::isWanted();
   Session session(program, std::move(*commandLine), transport);
   const std::string& statsPath = session.commandLine.options.stats;
   std::optional<Output> statsFile;
@@ -78,7 +61,9 @@ int runSession(const Program& program, int argc, char** argv, Transport& transpo
                             static_cast<int64_t>(session.devices().devices()[i].memory().peak()));
     addOtherRanks(session.stats, transport);
   }
+  if (session.monitor) session.monitor->makeWay(false);
   session.output.commit();
+  if (session.monitor) session.monitor->report();
   if (statsFile) {
     statsFile->write(statsJson(session.stats));
     statsFile->commit();
@@ -99,12 +84,8 @@ int runAndReport(const Program& program, int argc, char** argv, std::unique_ptr<
     }
     transport->finish();
     return status;
-  } catch (const cl::Error& error) {
-    message = describe(error);
-  } catch (const std::bad_alloc&) {
-    message = "out of memory";
   } catch (const std::exception& error) {
-    message = error.what();
+    message = messageOf(error);
   }
   std::fflush(stdout);
   if (transport) transport->handOverFailure(message);
@@ -113,32 +94,24 @@ int runAndReport(const Program& program, int argc, char** argv, std::unique_ptr<
   return 1;
 }
 
-/// Runs `task` on a stack with room for frames of this size.
-int withStackFor(size_t frameBytes, const std::function<int()>& task) {
-  if (frameBytes < stackForRuntime) return task();
-  constexpr size_t usualStack = size_t{8} << 20;
-  std::packaged_task<int()> packaged(task);
-  const auto start = [](void* job) -> void* {
-    (*static_cast<std::packaged_task<int()>*>(job))();
-    return nullptr;
-  };
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, usualStack + 2 * frameBytes);
-  pthread_t thread{};
-  const int failure = pthread_create(&thread, &attributes, start, &packaged);
-  pthread_attr_destroy(&attributes);
-  if (failure != 0) throw std::bad_alloc();
-  pthread_join(thread, nullptr);
-  return packaged.get_future().get();
+std::unique_ptr<Monitor> monitorFor(const Program& program, const RunOptions& options, const Stats& stats,
+                                    Transport& ranks) {
+  const Monitor::Wishes wishes = {options.profile, options.trace, options.progress};
+  return wishes.any() ? std::make_unique<Monitor>(wishes, program.lines, stats, ranks) : nullptr;
 }
 
 }  // namespace
 
+std::string messageOf(const std::exception& error) {
+  if (const auto* failure = dynamic_cast<const cl::Error*>(&error)) return describe(*failure);
+  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what();
+}
+
 Session::Session(const Program& description, CommandLine words, Transport& ranks)
     : program(description),
       commandLine(std::move(words)),
-      transport(&ranks),
+      monitor(monitorFor(description, commandLine.options, stats, ranks)),
+      transport(monitor ? &monitor->transport() : &ranks),
       output(leads() ? commandLine.options.output : ""),
       stackLimit(lowestSafeStackAddress(description.frameBytes)) {
   const RunOptions& options = commandLine.options;
@@ -147,7 +120,14 @@ Session::Session(const Program& description, CommandLine words, Transport& ranks
   if (leads() && !isPartitioner(method) && !std::filesystem::exists(method))
     throw Error("--partition takes auto, metis, range or a file, and there is no file '" + method + "'");
   omp_set_num_threads(options.devices.threads > 0 ? options.devices.threads : takeShareOfCores(ranks));
-  if (*program.kernels != '\0') driver.emplace(devices(), program.kernels, program.sites, stats);
+  useKernels(program.kernels, program.sites);
+}
+
+void Session::useKernels(const char* kernels, const Site* sites) {
+  if (*kernels == '\0') return;
+  if (drivers.count(kernels) == 0)
+    for (Device& device : devices().devices()) device.require(Needs(kernels));
+  driver = &drivers.try_emplace(kernels, devices(), kernels, sites, stats).first->second;
 }
 
 Partitions& Session::devices() {
@@ -155,24 +135,32 @@ Partitions& Session::devices() {
   const Stopwatch stopwatch(stats.buildSeconds);
   DeviceOptions options = commandLine.options.devices;
   options.threads = omp_get_max_threads();
-  partitions.emplace(takeShareOfDevices(commandLine.options.device, options.threads, program.kernels, *transport), options,
-                     commandLine.options.partitions, *transport);
-  for (Device& device : partitions->devices()) device.require(Needs(program.kernels));
+  partitions.emplace(
+      takeShareOfDevices(commandLine.options.device, options.threads, program.kernels, *transport), options,
+      commandLine.options.partitions, *transport);
+  for (Device& device : partitions->devices()) {
+    device.reportTo(monitor.get());
+    device.memory().reportTo(monitor.get());
+  }
   stats.devices = partitions->deviceCount();
   return *partitions;
 }
 
-Session::~Session() {
-  for (const auto& [file, path] : openFiles) std::fclose(file);
+Session::~Session() { abandonFiles(); }
+
+void Session::abandonFiles() {
+  for (const auto& [file, path] : std::exchange(openFiles, {})) std::fclose(file);
 }
 
 std::shared_ptr<GraphData> Session::load(const std::string& path, ScalarType weights, bool ratings) {
-  const Stopwatch stopwatch(stats.loadSeconds);
   const RunOptions& options = commandLine.options;
-  return std::make_shared<GraphData>(
-      readSlab(path, {weights, options.undirected, options.simple, options.format, options.columns, ratings},
-               *transport),
-      *transport, stats);
+  return load(path, {weights, options.undirected, options.simple, options.format, options.columns, ratings});
+}
+
+std::shared_ptr<GraphData> Session::load(const std::string& path, const ReadOptions& options) {
+  const Timed timed(monitor.get(), [&] { monitor->beginLoading(path); });
+  const Stopwatch stopwatch(stats.loadSeconds);
+  return std::make_shared<GraphData>(readSlab(path, options, *transport), *transport, stats);
 }
 
 std::shared_ptr<GraphData> Session::loadArgument(int parameter, ScalarType weights, bool ratings) {

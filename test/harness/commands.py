@@ -74,7 +74,9 @@ def help_of_falc(_folder):
     result = falc("build", "--help")
     says(result, "PROGRAM.fal")
     options = set(re.findall(r"^ +--?([\w-]+)", result.stdout, re.MULTILINE))
-    result.require(options == {"D", "I", "O0", "dump-ir", "o", "help"}, f"the help shows {options}")
+    result.require(options == {"D", "I", "O0", "dump-ir", "o", "mpi", "help"}, f"the help shows {options}")
+    for command in ("run", "build", "emit", "generate", "check", "explain", "devices"):
+        says(falc(command, "--help"), "EXAMPLES:", f"\n  falc {command}")
 
 
 @command_test

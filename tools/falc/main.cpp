@@ -9,6 +9,7 @@
 
 #include "compiler/pipeline.h"
 #include "falc_configuration.h"
+#include "tools/falc/build_inputs.h"
 #include "tools/falc/cache.h"
 #include "tools/falc/failure.h"
 #include "tools/falc/host_compiler.h"
@@ -66,8 +67,9 @@ int perform(Options options, const char* argv0) {
     become(installation.programFolder / ("falc-" + options.program), "falc", options.programArguments);
 
   Sources sources;
-  const std::unique_ptr<ir::Module> module = translate(sources, options, installation);
-  if (!module) return userError;
+  const std::vector<std::unique_ptr<ir::Module>> modules = translate(sources, options, installation);
+  if (modules.empty()) return userError;
+  const ir::Module* module = modules.front().get();
 
   readRanks(options,
             std::any_of(module->parameters.begin(), module->parameters.end(),
@@ -82,6 +84,7 @@ int perform(Options options, const char* argv0) {
       buildExecutable(project(), installation, options.output);
       break;
     case Command::Emit: emitProject(project(), installation, options.output, options.schedule); break;
+    case Command::Generate: writeBuildInputs(modules, sources, options); break;
     case Command::Explain:
       if (!(std::cout << explain(*module, sources) << std::flush))
         throw Failure("cannot write to standard output");

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "falc_configuration.h"
+#include "tools/falc/examples.h"
 #include "tools/falc/failure.h"
 
 namespace fal {
@@ -18,6 +19,7 @@ namespace cl = llvm::cl;
 cl::SubCommand run("run", "Build a program, or take it from the cache, and run it");
 cl::SubCommand build("build", "Build an executable that needs neither falc nor its sources");
 cl::SubCommand emit("emit", "Write the host C++, the OpenCL C and a CMakeLists.txt");
+cl::SubCommand generate("generate", "Write the sources of a program or a C++ library, for a build system");
 cl::SubCommand check("check", "Report a program's errors and warnings");
 cl::SubCommand explain("explain", "Say what each loop reads and writes, and which schedule it gets");
 cl::SubCommand devices("devices", "List the OpenCL devices, numbered as --device takes them");
@@ -27,7 +29,7 @@ cl::SubCommand tune("tune", "Measure a device, and save the parameters that suit
 const std::pair<cl::SubCommand*, Command> commands[] = {
     {&run, Command::Run},          {&build, Command::Build},     {&emit, Command::Emit},
     {&check, Command::Check},      {&explain, Command::Explain}, {&devices, Command::HandedOver},
-    {&graph, Command::HandedOver}, {&tune, Command::HandedOver}};
+    {&graph, Command::HandedOver}, {&tune, Command::HandedOver}, {&generate, Command::Generate}};
 
 cl::OptionCategory category("Compiler options");
 
@@ -53,7 +55,15 @@ cl::opt<bool> plain("O0", cl::ZeroOrMore, cl::desc("The plain translation, with 
 cl::opt<bool> dumpIr("dump-ir", cl::ZeroOrMore, cl::desc("Print the IR on stderr after each pass"),
                      ForPrograms());
 cl::opt<std::string> output("o", cl::value_desc("PATH"), cl::desc("The executable, or the folder, to write"),
-                            cl::sub(build), cl::sub(emit), cl::cat(category));
+                            cl::sub(build), cl::sub(emit), cl::sub(generate), cl::cat(category));
+cl::opt<std::string> stem("name", cl::value_desc("NAME"),
+                          cl::desc("Of the files and of a library's namespace; default: the program's"),
+                          cl::sub(generate), cl::cat(category));
+cl::opt<bool> library("library", cl::ZeroOrMore, cl::desc("Make the file's functions callable from C++"),
+                      cl::sub(generate), cl::cat(category));
+cl::list<std::string> exports("export", cl::value_desc("FUNCTION"),
+                              cl::desc("Put only the functions so named into the library"), cl::sub(generate),
+                              cl::cat(category));
 cl::opt<bool> mpi("mpi", cl::ZeroOrMore, cl::desc("Link MPI, for a start by mpirun or srun"), cl::sub(build),
                   cl::sub(emit), cl::cat(category));
 cl::opt<std::string> ranks("ranks", cl::ZeroOrMore, cl::value_desc("N"),
@@ -134,6 +144,7 @@ Options parseOptions(int argc, char** argv) {
 
   removeForeignOptions();
   cl::SetVersionPrinter([](llvm::raw_ostream& out) { out << "falc " << configured::version << '\n'; });
+  const cl::extrahelp examples(examplesOf(command != nullptr ? name : ""));
   const int own = ownWords(argc, argv);
   cl::ParseCommandLineOptions(own, argv, "compiles Fal graph programs to OpenCL\n");
 
@@ -145,10 +156,15 @@ Options parseOptions(int argc, char** argv) {
   options.output = output;
   options.schedule = schedule;
   options.mpi = mpi;
+  options.name = stem;
+  options.library = library;
+  options.exports.assign(exports.begin(), exports.end());
   options.programArguments.assign(argv + own, argv + argc);
   if (program.empty()) throw Failure("'falc " + name + "' needs a .fal file");
   if (build && output.empty()) throw Failure("'falc build' needs -o and the executable to write");
-  if (emit && output.empty()) throw Failure("'falc emit' needs -o and the folder to write");
+  if ((emit || generate) && output.empty())
+    throw Failure("'falc " + name + "' needs -o and the folder to write");
+  if (!exports.empty() && !library) throw Failure("--export goes with --library");
   return options;
 }
 

@@ -8,7 +8,7 @@
 
 namespace fal {
 
-enum class Command { Run, Build, Emit, Check, Explain, HandedOver };
+enum class Command { Run, Build, Emit, Generate, Check, Explain, HandedOver };
 
 struct Options {
   Command command = Command::Check;
@@ -22,7 +22,11 @@ struct Options {
   int ranks = 0;
   /// Of `emit`; empty for all that build from source.
   std::string schedule;
-  /// The executable of `build`, or the folder of `emit`.
+  /// Of `generate`: the stem of the files, whether they are a library, and its functions if not all.
+  std::string name;
+  bool library = false;
+  std::vector<std::string> exports;
+  /// The executable of `build`, or the folder of `emit` and `generate`.
   std::string output;
   /// What follows the program's name in `run`, or a command that is handed over.
   std::vector<std::string> programArguments;

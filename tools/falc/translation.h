@@ -10,8 +10,9 @@
 
 namespace fal {
 
-/// Prints the diagnostics on stderr, and gives null if one was an error.
-std::unique_ptr<ir::Module> translate(Sources& sources, const Options& options,
-                                      const Installation& installation);
+/// Gives a program's one module, or one for each function of a library. Prints the diagnostics on stderr, and
+/// gives none if one was an error.
+std::vector<std::unique_ptr<ir::Module>> translate(Sources& sources, const Options& options,
+                                                   const Installation& installation);
 
 }  // namespace fal
