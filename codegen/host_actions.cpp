@@ -74,6 +74,8 @@ void HostPrinter::special(const Stmt& stmt) {
     printLaunch(*stmt.region);
   else if (stmt.kind == ir::StmtKind::Call)
     define(stmt.var, vocabulary.nameOf(stmt.callee, stmt.callee->name) + "(" + list(stmt.arguments) + ")");
+  else if (stmt.action == Action::Sections)
+    printSections(stmt);
   else if (stmt.action == Action::Output)
     printOutput(stmt);
   else if (stmt.action == Action::ReadProperty)

@@ -45,6 +45,7 @@ class HostPrinter : public CPrinter {
   // host_regions.cpp: launches
   class RegionPrinter;
   void printLaunch(const ir::Region& region);
+  void printSections(const ir::Stmt& stmt);
 
   // host_actions.cpp: calls of the runtime
   void special(const ir::Stmt& stmt) override;

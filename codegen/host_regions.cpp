@@ -117,13 +117,18 @@ class HostPrinter::RegionPrinter {
   }
 
   void printPlan(const ir::ExchangePlan& plan) {
-    const char* meeting = !plan.whyTurns.empty() ? "InTurns" : plan.meetsBefore ? "BeforeAndAfter" : "After";
+    const char* meeting = plan.overlapped != nullptr ? "Overlapped"
+                          : !plan.whyTurns.empty()   ? "InTurns"
+                          : plan.meetsBefore         ? "BeforeAndAfter"
+                                                     : "After";
     const std::string head =
         fmt::format("{{Meeting::{}, {}, {},", meeting, numbersOf(plan.broadcasts), numbersOf(plan.activated));
-    if (plan.merges.empty()) return out_.line(head + " {}},");
+    const std::string tail =
+        plan.overlapped != nullptr ? fmt::format(", {}}},", numberOf(plan.overlapped)) : "},";
+    if (plan.merges.empty()) return out_.line(head + " {}" + tail);
     out_.open(head);
     for (const ir::Merge& each : plan.merges) out_.line(merge(each));
-    out_.close("},");
+    out_.close(tail);
   }
 
   HostPrinter& host_;
@@ -133,5 +138,16 @@ class HostPrinter::RegionPrinter {
 };
 
 void HostPrinter::printLaunch(const ir::Region& region) { RegionPrinter(*this, region).print(); }
+
+void HostPrinter::printSections(const ir::Stmt& stmt) {
+  out.line(vocabulary.quote(stmt.range));
+  out.open("context.runSections(");
+  for (const ir::Stmt& section : stmt.body) {
+    out.open("[&]");
+    block(section.body);
+    out.close(",");
+  }
+  out.close(");");
+}
 
 }  // namespace fal::codegen

@@ -44,6 +44,8 @@ std::vector<std::string> exchangesOf(const ir::Region& region, const ir::Stage& 
   for (const ir::Merge& merge : plan->merges) lines.push_back(exchangeOf(merge));
   for (const ir::Var* property : plan->broadcasts)
     lines.push_back("broadcast '" + property->name + "' where it changed: its mirrors are used later");
+  if (plan->overlapped != nullptr)
+    lines.emplace_back("on ranks, the boundary runs first and is sent while the interior runs");
   return lines;
 }
 

@@ -64,6 +64,7 @@ bool runPipeline(ir::Module& module, const Sources& sources, const PipelineOptio
   always("assign-slots", ir::assignSlots);
   always("resume-steps", ir::resumeSteps);
   always("bind-resources", ir::bindResources);
+  always("separate-sections", ir::separateSections);
   return true;
 }
 

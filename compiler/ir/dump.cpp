@@ -50,18 +50,19 @@ const char* functionName(Op op) {
       "inEdge", "src",          "dst",   "weight", "twin",        "getedge",        "hasEdge",
       "id",     "pointById",    "slot",  "index",  "leastWeight", "greatestWeight", "marked",
       "size",   "contains",     "find",  "extent", "argc",        "argv",           "atol",
-      "atof",   "stream"};
+      "atof",   "section",      "stream"};
   static_assert(std::size(names) == static_cast<int>(Op::StandardStream) - static_cast<int>(Op::Min) + 1);
   return names[static_cast<int>(op) - static_cast<int>(Op::Min)];
 }
 
 const char* actionName(Action what) {
   static constexpr const char* names[] = {
-      "fail",         "append",     "resize",    "sort",           "orderBy",    "union",      "copy",
-      "swap",         "read",       "write",     "makeUndirected", "makeSimple", "mergeEdges", "subgraph",
-      "readProperty", "output",     "print",     "scan",           "readLine",   "open",       "close",
-      "clock",        "quit",       "intrinsic", "runStage",       "rescan",     "activate",   "prefetch",
-      "exchange",     "accumulate", "mark"};
+      "fail",       "append",   "resize",       "sort",     "orderBy",        "union",
+      "copy",       "swap",     "read",         "write",    "makeUndirected", "makeSimple",
+      "mergeEdges", "subgraph", "readProperty", "output",   "print",          "scan",
+      "readLine",   "open",     "close",        "clock",    "quit",           "intrinsic",
+      "sections",   "runStage", "rescan",       "activate", "prefetch",       "exchange",
+      "accumulate", "mark"};
   static_assert(std::size(names) == static_cast<int>(Action::Mark) + 1);
   return names[static_cast<int>(what)];
 }

@@ -83,6 +83,7 @@ enum class Op {
   Argument,        ///< `argv[(Long)]`: String
   ParseInteger,    ///< (String): Long, as `atol`
   ParseReal,       ///< (String): Double, as `atof`
+  Section,         ///< Bool, always true: it guards the section numbered `integer` until separate-sections
   StandardStream,  ///< File number `integer`: 0, 1 or 2
 };
 

@@ -50,6 +50,8 @@ struct ExchangePlan {
   /// Why partitions must take turns, if they must.
   std::string whyTurns;
   bool meetsBefore = false;
+  /// The loop's graph, if its boundary may run first, and be sent while the interior runs.
+  Var* overlapped = nullptr;
   bool visitsMirrors = false;
   /// Whether the stage runs again while a partition has candidates left.
   bool repeats = false;

@@ -96,6 +96,8 @@ enum class Action {
   Quit,      ///< (Int)
   /// Calls the function `text` of stdlib/dense/. Bit i of `integer` says that it changes argument i.
   Intrinsic,
+  /// Runs the bodies of the statements in `body` at the same time; made by separate-sections.
+  Sections,
   // Made by passes, for device code.
   RunStage,  ///< in a step: runs the stage numbered `integer`
   Rescan,    ///< in a step: the candidates of the stage numbered `integer` are no longer known

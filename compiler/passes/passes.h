@@ -95,4 +95,8 @@ Block resumable(Block block, Var* after);
 /// Lists what each region needs from the host, and the graphs whose weights are used.
 void bindResources(Module& module);
 
+/// Lets `parallel sections` run at the same time if they share only graphs and scalars that none of them
+/// changes, and do no input or output. Others run in turn.
+void separateSections(Module& module);
+
 }  // namespace fal::ir

@@ -242,6 +242,17 @@ class Planner {
     return calls;
   }
 
+  /// A repeated sweep over points, whose two parts together do what the whole would.
+  bool mayOverlap(const Survey& each) const {
+    const ExchangePlan& plan = each.plan;
+    const Var* graph = each.loop.object;
+    return each.stage.repeated && !each.stage.frontier && each.loop.domain == Domain::Points &&
+           sharing_.of(graph).reach == Reach::Neighbours && plan.whyTurns.empty() &&
+           !plan.broadcasts.empty() &&
+           std::none_of(plan.merges.begin(), plan.merges.end(),
+                        [](const Merge& merge) { return merge.var->type.isObject(); });
+  }
+
   void surround(Stmt call, Block& out) {
     Survey& each = *std::find_if(surveys_.begin(), surveys_.end(),
                                  [&](const Survey& survey) { return survey.stage.number == call.integer; });
@@ -257,6 +268,10 @@ class Planner {
 
     plan.meetsBefore =
         !plan.whyTurns.empty() || std::any_of(plan.merges.begin(), plan.merges.end(), needsStart);
+    if (mayOverlap(each)) {
+      plan.overlapped = each.loop.object;
+      plan.meetsBefore = true;
+    }
     Block after = receiversFor(each);
     const int number = add(plan);
     after.insert(after.begin(), exchangeAfter(number));

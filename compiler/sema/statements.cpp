@@ -26,6 +26,19 @@ void lowerIf(Context& context, const ast::Stmt& stmt) {
   lowerGuarded(context, *stmt.value, stmt.range, [&] { lowerNested(context, *stmt.body); });
 }
 
+void lowerSections(Context& context, const ast::Stmt& stmt) {
+  int64_t number = 0;
+  for (const ast::Stmt* section : stmt.children) {
+    // They are plain blocks in a parallel loop, and where two parameters might name one object.
+    const Expr guard =
+        context.setting.parallelLoop || context.setting.inRecursion
+            ? ir::boolean(true)
+            : ir::makeExpr({Op::Section, TypeKind::Bool, {}, nullptr, number++, 0, {}, stmt.range});
+    context.emit(
+        ir::ifThen(guard, context.collect([&] { lowerStatement(context, *section); }), {}, stmt.range));
+  }
+}
+
 Expr lowerClaim(Context& context, const ast::Stmt& stmt) {
   const Expr lock = writable(context, *stmt.value, lower(context, *stmt.value));
   if (lock && lock->type.kind == TypeKind::Collection)
@@ -171,6 +184,7 @@ void lowerStatement(Context& context, const ast::Stmt& stmt) {
       return context.scoped([&] {
         for (const ast::Stmt* child : stmt.children) lowerStatement(context, *child);
       });
+    case StmtKind::Sections: return lowerSections(context, stmt);
     case StmtKind::Declaration: return lowerDeclaration(context, *stmt.declaration);
     case StmtKind::Expression:
       if (stmt.value != nullptr) lowerExpressionStatement(context, *stmt.value);

@@ -101,6 +101,7 @@ struct Expr {
 
 enum class StmtKind {
   Block,        ///< `children`
+  Sections,     ///< `children`
   Declaration,  ///< `declaration`
   Expression,   ///< `value`, if any
   If,           ///< `value`, `body`, `other`

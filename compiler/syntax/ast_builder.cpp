@@ -212,12 +212,19 @@ class Builder {
   }
 
   const ast::Stmt* statement(P::StatementContext* tree) {
-    static const std::map<size_t, StmtKind> kinds = {
-        {P::If, StmtKind::If},         {P::Single, StmtKind::Single},     {P::While, StmtKind::For},
-        {P::Do, StmtKind::DoWhile},    {P::For, StmtKind::For},           {P::Foreach, StmtKind::Foreach},
-        {P::Switch, StmtKind::Switch}, {P::Case, StmtKind::Case},         {P::Default, StmtKind::Case},
-        {P::Break, StmtKind::Break},   {P::Continue, StmtKind::Continue}, {P::Return, StmtKind::Return},
-        {P::Parallel, StmtKind::Block}};
+    static const std::map<size_t, StmtKind> kinds = {{P::If, StmtKind::If},
+                                                     {P::Single, StmtKind::Single},
+                                                     {P::While, StmtKind::For},
+                                                     {P::Do, StmtKind::DoWhile},
+                                                     {P::For, StmtKind::For},
+                                                     {P::Foreach, StmtKind::Foreach},
+                                                     {P::Switch, StmtKind::Switch},
+                                                     {P::Case, StmtKind::Case},
+                                                     {P::Default, StmtKind::Case},
+                                                     {P::Break, StmtKind::Break},
+                                                     {P::Continue, StmtKind::Continue},
+                                                     {P::Return, StmtKind::Return},
+                                                     {P::Parallel, StmtKind::Sections}};
     const auto found = kinds.find(tree->getStart()->getType());
     if (found == kinds.end())
       return tree->block(0) != nullptr ? block(tree->block(0)) : simpleStatement(tree);

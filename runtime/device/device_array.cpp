@@ -109,6 +109,9 @@ const cl::Buffer& DeviceArray::onDevice() {
 }
 
 char* DeviceArray::read(size_t first, size_t bytes) {
+  // Another section's kernel may be evicting it just now.
+  std::unique_lock<std::recursive_mutex> lock(memory_.mutex_, std::defer_lock);
+  if (holders_ == 0) lock.lock();
   if (newest_ == Newest::Device && use_ == Use::Write && !memory_.inPlace_ && bytes > 0)
     memory_.copy(false, buffer_, data_, first, bytes);
   return data_;

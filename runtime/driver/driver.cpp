@@ -9,6 +9,7 @@
 
 #include "runtime/base/stopwatch.h"
 #include "runtime/driver/graph_data.h"
+#include "runtime/driver/sections.h"
 
 namespace fal::rt {
 namespace {
@@ -50,15 +51,40 @@ bool holdsWholeGraph(const RegionCall& call) {
 [[noreturn]] void refuse(const RegionCall& call, const Placement::Demand& demand) {
   const char* number = call.kernel + std::strcspn(call.kernel, "123456789");
   if (demand.array <= 1)
-    throw Error(fmt::format("however finely the graph is split, kernel {} needs {} bytes of a device's memory at once, but {} are available",
-                            number, demand.aloneBytes, demand.limit));
-  throw Error(fmt::format("however finely the graph is split, an array of kernel {} is {:.2f} times the device's largest buffer{}",
-                          number, demand.array, replicates(call) ? "; `falc explain` says what its loops need whole, and why" : ""));
+    throw Error(
+        fmt::format("however finely the graph is split, kernel {} needs {} bytes of a device's memory at "
+                    "once, but {} are available",
+                    number, demand.aloneBytes, demand.limit));
+  throw Error(
+      fmt::format("however finely the graph is split, an array of kernel {} is {:.2f} times the device's "
+                  "largest buffer{}",
+                  number, demand.array,
+                  replicates(call) ? "; `falc explain` says what its loops need whole, and why" : ""));
 }
 
 }  // namespace
 
+void Driver::runSections(const std::vector<std::function<void()>>& sections) {
+  const Observer* observer = partitions_.devices().front().observer();
+  // A profile's lines could not be told apart.
+  const bool inTurn = partitions_.transport().size() > 1 || partitions_.deviceCount() == 1 ||
+                      (observer != nullptr && observer->watchesStages());
+  if (inTurn) {
+    for (const std::function<void()>& section : sections) section();
+    return;
+  }
+  if (!sections_)
+    sections_ = std::make_shared<Sections>(partitions_.deviceCount(), [&](int device, std::mutex& turn) {
+      auto driver = std::make_unique<Driver>(partitions_, kernels_, sites_, stats_);
+      driver->onlyDevice_ = device;
+      driver->turn_ = &turn;
+      return driver;
+    });
+  sections_->run(sections);
+}
+
 void Driver::run(const RegionCall& call, const Printer& print) {
+  if (Driver* own = sections_ ? sections_->driver() : nullptr) return own->run(call, print);
   History& history = history_[call.kernel];
   history.perDevice = std::max(history.perDevice, partitions_.leastPerDevice());
   history.room.resize(call.bindings.size());
@@ -100,20 +126,25 @@ Placement::Demand Driver::demandOf(Placement& placement) {
 std::unique_ptr<Placement> Driver::place(const RegionCall& call, History& history, Streaming& streaming) {
   history.spills |= holdsWholeGraph(call);
   for (double lastExcess = std::numeric_limits<double>::infinity();;) {
-    auto placement =
-        std::make_unique<Placement>(call, history.room, partitions_, partitions_.deal(history.perDevice), scratch_);
+    auto placement = std::make_unique<Placement>(call, history.room, partitions_,
+                                                 partitions_.deal(history.perDevice, onlyDevice_), scratch_);
     if (history.spills)
-      stats_.leftOnHostBytes = std::max(stats_.leftOnHostBytes, static_cast<int64_t>(placement->leaveExcessOnHost()));
+      stats_.leftOnHostBytes =
+          std::max(stats_.leftOnHostBytes, static_cast<int64_t>(placement->leaveExcessOnHost()));
     const Placement::Demand demand = demandOf(*placement);
-    streaming = demand.together <= 1 ? Streaming::No : demand.alone <= 0.5 ? Streaming::Overlapped : Streaming::OneAtATime;
-    const double excess = std::max(demand.array, streaming == Streaming::No || history.spills ? 0 : 2 * demand.alone);
+    streaming = demand.together <= 1  ? Streaming::No
+                : demand.alone <= 0.5 ? Streaming::Overlapped
+                                      : Streaming::OneAtATime;
+    const double excess =
+        std::max(demand.array, streaming == Streaming::No || history.spills ? 0 : 2 * demand.alone);
     const bool fits = demand.array <= 1 && demand.alone <= 1;
     if (fits && (excess <= 1 || history.settled)) return placement;
 
     if (excess > 1 && excess < 0.9 * lastExcess && history.perDevice < mostPartitionsPerDevice) {
       lastExcess = excess;
       const double finer = std::ceil(history.perDevice * std::max(1.15 * excess, 1.5));
-      mostPerDevice_ = std::max(static_cast<int>(std::min<double>(finer, mostPartitionsPerDevice)), mostPerDevice_);
+      mostPerDevice_ =
+          std::max(static_cast<int>(std::min<double>(finer, mostPartitionsPerDevice)), mostPerDevice_);
       history.perDevice = mostPerDevice_;
     } else if (fits) {
       history.settled = true;
@@ -157,7 +188,7 @@ bool Driver::attempt(const RegionCall& call, History& history, const Printer& pr
     else
       print(site, stream, textAt(site, control.operands));
   };
-  const Lockstep::Outcome outcome = Lockstep(call, *placement, streaming, printOrHold, stats_).run();
+  const Lockstep::Outcome outcome = Lockstep(call, *placement, streaming, printOrHold, stats_, turn_).run();
 
   if (outcome.failure < 0) {
     checkItemCount(outcome.operands[0]);

@@ -8,6 +8,8 @@
 
 namespace fal::rt {
 
+class Sections;
+
 class Driver {
  public:
   /// Takes what a region prints to standard output (1) or standard error (2).
@@ -18,6 +20,10 @@ class Driver {
 
   /// Throws Error if a check fails; the state is then as it was. A collective.
   void run(const RegionCall& call, const Printer& print);
+
+  /// Runs independent pieces of host code, each with its regions on one device and all at the same time, if
+  /// this process has several devices and is the only rank.
+  void runSections(const std::vector<std::function<void()>>& sections);
 
  private:
   /// What a kernel's earlier runs turned out to need.
@@ -43,6 +49,10 @@ class Driver {
   std::map<std::string, History> history_;
   /// Of any region so far. Another that must stream takes as many, so that the two share their layouts.
   int mostPerDevice_ = 1;
+  /// Of a section's driver: its one device, and the mutex that it lets go while kernels run.
+  int onlyDevice_ = -1;
+  std::mutex* turn_ = nullptr;
+  std::shared_ptr<Sections> sections_;
 };
 
 }  // namespace fal::rt

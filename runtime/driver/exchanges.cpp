@@ -1,5 +1,7 @@
 #include "runtime/driver/exchanges.h"
 
+#include <future>
+
 namespace fal::rt {
 namespace {
 
@@ -147,10 +149,13 @@ void Exchanges::reduce(const ExchangePlan& plan, int writer) {
     if (Spread* spread = spreadOf(merge)) spread->receiveMirrors(post, merge, touched(plan, merge.binding));
 }
 
-void Exchanges::broadcast(const ExchangePlan& plan) {
+void Exchanges::broadcast(const ExchangePlan& plan, const std::function<void()>& meanwhile) {
   Post post(deal_);
   for (const int binding : plan.broadcasts) placement_.spread(binding)->sendOwned(post);
+  // MPI moves large messages only while this thread is in it.
+  std::future<void> work = meanwhile ? std::async(std::launch::async, meanwhile) : std::future<void>();
   deliver(post);
+  if (meanwhile) work.get();
   for (const int binding : plan.broadcasts)
     placement_.spread(binding)->receiveOwned(post, touched(plan, binding));
 }

@@ -30,6 +30,10 @@ class Exchanges {
   /// `writer` is the partition whose turn it is, or `everyone`.
   void beginStage(const ExchangePlan& plan, int writer);
   Shortage endStage(const ExchangePlan& plan, int writer, const Scalars& scalars);
+  /// The two halves of `endStage` for an overlapped stage. `meanwhile` runs in another thread while the
+  /// messages travel.
+  void broadcast(const ExchangePlan& plan, const std::function<void()>& meanwhile = nullptr);
+  void mergeScalars(const ExchangePlan& plan, int writer, const Scalars& scalars);
   /// Lists the slots that have changed since the last call, and gives for each partition whether there are
   /// any.
   std::vector<bool> fillInboxes(const ExchangePlan& plan);
@@ -38,10 +42,8 @@ class Exchanges {
   bool writes(int local, int writer) const { return writer == everyone || writer == deal_.first + local; }
   std::vector<RowSet>* touched(const ExchangePlan& plan, int binding);
   void deliver(Post& post);
-  void mergeScalars(const ExchangePlan& plan, int writer, const Scalars& scalars);
   Shortage mergeReplicas(const ExchangePlan& plan, int writer);
   void reduce(const ExchangePlan& plan, int writer);
-  void broadcast(const ExchangePlan& plan);
 
   const RegionCall& call_;
   Placement& placement_;

@@ -29,6 +29,7 @@ class Launcher {
   /// Between runs, these two are the host's to read and change.
   fal_control& control() const { return *static_cast<fal_control*>(block_.data()); }
   char* state() const { return static_cast<char*>(block_.data()) + sizeof(fal_control); }
+  fal_shape& shapeAt(size_t argument) { return std::get<fal_shape>(arguments_[argument]); }
   /// All that must be on the device at once, each once.
   const std::vector<DeviceArray*>& arrays() const { return arrays_; }
 

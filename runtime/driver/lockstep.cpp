@@ -4,15 +4,34 @@
 #include <utility>
 
 namespace fal::rt {
+namespace {
+
+class Unlocked {
+ public:
+  explicit Unlocked(std::mutex* mutex) : mutex_(mutex) {
+    if (mutex_ != nullptr) mutex_->unlock();
+  }
+  ~Unlocked() {
+    if (mutex_ != nullptr) mutex_->lock();
+  }
+  Unlocked(const Unlocked&) = delete;
+  Unlocked& operator=(const Unlocked&) = delete;
+
+ private:
+  std::mutex* mutex_;
+};
+
+}  // namespace
 
 Lockstep::Lockstep(const RegionCall& call, Placement& placement, Streaming streaming, Launcher::Printer print,
-                   Stats& stats)
+                   Stats& stats, std::mutex* turn)
     : call_(call),
       placement_(placement),
       deal_(placement.deal()),
       streaming_(streaming),
       print_(std::move(print)),
       stats_(stats),
+      turn_(turn),
       exchanges_(call, placement, stats),
       reportBytes_(sizeof(Report) + exchanges_.scalarBytes()) {
   std::vector<size_t> counts(deal_.transport->size());
@@ -32,12 +51,16 @@ Lockstep::Outcome Lockstep::run() {
     if (!meet() || reportOf(0).stage == 0) break;
     const ExchangePlan& plan = planOf(reportOf(0).stage);
     const bool before = reportOf(0).stage % 2 != 0;
-    if (before && plan.meeting != Meeting::InTurns) {
+    const bool overlaps = plan.meeting == Meeting::Overlapped && deal_.transport->size() > 1;
+    if (before && plan.meeting != Meeting::InTurns && !overlaps) {
       exchanges_.beginStage(plan, Exchanges::everyone);
       wanted = all;
       continue;
     }
-    if (!(before ? takeTurns(plan) : endStage(plan, Exchanges::everyone))) break;
+    if (!(!before    ? endStage(plan, Exchanges::everyone)
+          : overlaps ? overlap(plan, reportOf(0).stage)
+                     : takeTurns(plan)))
+      break;
     wanted = goOn(plan);
   }
   exchanges_.endRegion();
@@ -86,11 +109,16 @@ void Lockstep::launch(const std::vector<bool>& wanted) {
       byDevice.emplace_back();
     byDevice.back().push_back(&placement_.launcher(local));
   }
-  std::vector<std::future<int64_t>> others;
-  for (size_t i = 1; i < byDevice.size(); ++i)
-    others.push_back(std::async(std::launch::async, &Lockstep::launchInTurn, this, std::cref(byDevice[i])));
-  if (!byDevice.empty()) stats_.launches += launchInTurn(byDevice.front());
-  for (std::future<int64_t>& other : others) stats_.launches += other.get();
+  int64_t launches = 0;
+  {
+    const Unlocked unlocked(turn_);
+    std::vector<std::future<int64_t>> others;
+    for (size_t i = 1; i < byDevice.size(); ++i)
+      others.push_back(std::async(std::launch::async, &Lockstep::launchInTurn, this, std::cref(byDevice[i])));
+    if (!byDevice.empty()) launches += launchInTurn(byDevice.front());
+    for (std::future<int64_t>& other : others) launches += other.get();
+  }
+  stats_.launches += launches;
 }
 
 int64_t Lockstep::launchInTurn(const std::vector<Launcher*>& launchers) {
@@ -141,11 +169,41 @@ bool Lockstep::meet() {
   return false;
 }
 
+Exchanges::Scalars Lockstep::scalars() const {
+  return [this](int partition) { return reinterpret_cast<const char*>(&reportOf(partition) + 1); };
+}
+
 bool Lockstep::endStage(const ExchangePlan& plan, int writer) {
-  const Exchanges::Shortage shortage = exchanges_.endStage(
-      plan, writer, [&](int partition) { return reinterpret_cast<const char*>(&reportOf(partition) + 1); });
+  const Exchanges::Shortage shortage = exchanges_.endStage(plan, writer, scalars());
   if (shortage.binding >= 0) outcome_ = {-1 - shortage.binding, {shortage.items}};
   return shortage.binding < 0;
+}
+
+/// Runs the stage on the boundary, and then again, from the exchange `before` it, on the interior.
+bool Lockstep::overlap(const ExchangePlan& plan, int before) {
+  const Distribution& distribution = *placement_.distribution(plan.swept);
+  std::vector<bool> split(deal_.localCount());
+  for (int local = 0; local < deal_.localCount(); ++local) {
+    const Layout& layout = distribution.layout(local);
+    // A small interior would hide nothing, and a streamed partition would be loaded twice.
+    split[local] = streaming_ == Streaming::No && layout.firstBoundary > layout.boundary();
+    if (split[local]) placement_.sweepOnly(plan.swept, local, layout.firstBoundary, layout.ownEnd());
+  }
+  exchanges_.beginStage(plan, Exchanges::everyone);
+  launch(std::vector<bool>(deal_.localCount(), true));
+  for (int local = 0; local < deal_.localCount(); ++local) {
+    fal_control& control = placement_.launcher(local).control();
+    split[local] = split[local] && control.failure == 0;
+    if (split[local]) control.stage = before;
+    placement_.sweepOnly(plan.swept, local, 0, distribution.layout(local).firstBoundary);
+  }
+  const bool anySplit = std::count(split.begin(), split.end(), true) > 0;
+  exchanges_.broadcast(plan, anySplit ? std::function<void()>([&] { launch(split); }) : nullptr);
+  for (int local = 0; local < deal_.localCount(); ++local)
+    placement_.sweepOnly(plan.swept, local, 0, distribution.layout(local).ownEnd());
+  if (!meet()) return false;
+  exchanges_.mergeScalars(plan, Exchanges::everyone, scalars());
+  return true;
 }
 
 bool Lockstep::takeTurns(const ExchangePlan& plan) {

@@ -1,6 +1,8 @@
 // Takes the partitions of a placed region from one exchange to the next, until it ends.
 #pragma once
 
+#include <mutex>
+
 #include "runtime/driver/exchanges.h"
 
 namespace fal::rt {
@@ -15,8 +17,9 @@ class Lockstep {
   /// Whether the partitions of a device pass through its memory, and whether two at a time fit there.
   enum class Streaming { No, OneAtATime, Overlapped };
 
+  /// `turn`, if there is one, is locked, and is let go while kernels run.
   Lockstep(const RegionCall& call, Placement& placement, Streaming streaming, Launcher::Printer print,
-           Stats& stats);
+           Stats& stats, std::mutex* turn);
 
   /// Leaves the last state in the launchers. A collective.
   Outcome run();
@@ -38,6 +41,8 @@ class Lockstep {
   const Report& reportOf(int partition) const;
   const ExchangePlan& planOf(int stage) const { return (*call_.exchanges)[(-stage - 1) / 2]; }
   bool endStage(const ExchangePlan& plan, int writer);
+  bool overlap(const ExchangePlan& plan, int before);
+  Exchanges::Scalars scalars() const;
   bool takeTurns(const ExchangePlan& plan);
   std::vector<bool> goOn(const ExchangePlan& plan);
 
@@ -47,6 +52,7 @@ class Lockstep {
   Streaming streaming_;
   Launcher::Printer print_;
   Stats& stats_;
+  std::mutex* turn_;
   Exchanges exchanges_;
   size_t reportBytes_;
   /// Each rank has room for as many reports as any has partitions.

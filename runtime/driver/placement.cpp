@@ -72,7 +72,14 @@ void Placement::bindGraph(int number, int local, std::vector<KernelArgument>& ar
     shape.first = distribution(number)->layout(local).shape.first;
     shape.owned = distribution(number)->layout(local).shape.owned;
   }
+  bound_[number].shapeArguments.push_back(arguments.size());
   arguments.emplace_back(shape);
+}
+
+void Placement::sweepOnly(int graphBinding, int local, int32_t first, int32_t last) {
+  fal_shape& shape = launchers_[local].shapeAt(bound_[graphBinding].shapeArguments[local]);
+  shape.first = first;
+  shape.owned = last - first;
 }
 
 DeviceArray& Placement::addInbox(int graphBinding, int local) {
@@ -119,7 +126,8 @@ size_t Placement::leaveExcessOnHost() {
       return std::pair(!a->kernelsWrite(), a->footprint()) > std::pair(!b->kernelsWrite(), b->footprint());
     });
     for (DeviceArray* array : arrays) {
-      const bool movable = std::count(arrays_.begin(), arrays_.end(), array) != 0 && array->size() >= smallArray;
+      const bool movable =
+          std::count(arrays_.begin(), arrays_.end(), array) != 0 && array->size() >= smallArray;
       if (bytes > launcher.device().memory().limit() && movable) {
         bytes -= array->footprint();
         array->leaveOnHost();

@@ -35,8 +35,8 @@ class Placement {
   Launcher& launcher(int local) { return launchers_[local]; }
   /// Of this rank's devices.
   Demand demand() const;
-  /// Leaves the largest arrays in the host's memory until the others fit, those that are only read first. Gives
-  /// how many bytes stay there.
+  /// Leaves the largest arrays in the host's memory until the others fit, those that are only read first.
+  /// Gives how many bytes stay there.
   size_t leaveExcessOnHost();
   /// Puts all arrays on their devices. Throws DeviceFull if one has less room than it said.
   void load();
@@ -46,6 +46,9 @@ class Placement {
   Spread* spread(int binding) const { return bound_[binding].spread; }
   Replica& replica(int binding) { return *bound_[binding].replica; }
   DeviceArray& inbox(int graphBinding, int local) { return bound_[graphBinding].inboxes[local]; }
+
+  /// Makes a run of the partition's slots its own points, as far as its kernel knows.
+  void sweepOnly(int graphBinding, int local, int32_t first, int32_t last);
 
   /// Remembers all that the region may write.
   void takeSnapshot();
@@ -57,6 +60,8 @@ class Placement {
     Spread* spread = nullptr;
     std::unique_ptr<Replica> replica;
     size_t usedBytes = 0;
+    /// Of a graph, for each partition.
+    std::vector<size_t> shapeArguments;
     std::deque<DeviceArray> inboxes;
   };
 

@@ -35,8 +35,9 @@ struct Merge {
   const Site* overflow = nullptr;
 };
 
-/// When the partitions meet around a stage.
-enum class Meeting { After, BeforeAndAfter, InTurns };
+/// When the partitions meet around a stage. Overlapped is BeforeAndAfter for a sweep whose boundary may run
+/// first.
+enum class Meeting { After, BeforeAndAfter, Overlapped, InTurns };
 
 struct ExchangePlan {
   Meeting meeting = Meeting::After;
@@ -45,6 +46,8 @@ struct ExchangePlan {
   /// The bindings of the graphs whose inboxes get the slots that changed.
   std::vector<int> activated;
   std::vector<Merge> merges;
+  /// The binding of the graph that an overlapped stage sweeps.
+  int swept = -1;
 };
 
 }  // namespace fal::rt

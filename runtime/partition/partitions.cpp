@@ -39,12 +39,17 @@ Partitions::Partitions(const std::vector<cl::Device>& devices, DeviceOptions dev
   tightestLimit_ = *std::min_element(limits.begin(), limits.end());
 }
 
-const Deal& Partitions::deal(int perDevice) {
-  const auto [entry, isNew] = deals_.try_emplace(perDevice);
+const Deal& Partitions::deal(int perDevice, int only) {
+  const auto [entry, isNew] = deals_.try_emplace({perDevice, only});
   Deal& deal = entry->second;
   if (!isNew) return deal;
   deal.transport = &transport_;
   deal.perDevice = perDevice;
+  if (only >= 0) {
+    deal.rankOf.assign(perDevice, 0);
+    deal.devices.assign(perDevice, &devices_[only]);
+    return deal;
+  }
   for (const int rank : rankOfDevice_) {
     deal.rankOf.insert(deal.rankOf.end(), perDevice, rank);
     if (rank < transport_.rank()) deal.first += perDevice;
@@ -54,6 +59,7 @@ const Deal& Partitions::deal(int perDevice) {
 }
 
 std::vector<double> Partitions::shares(const Deal& deal, double bytes) {
+  if (deal.count() == deal.perDevice) return std::vector<double>(deal.count(), 1.0 / deal.count());
   if (speeds_.empty()) {
     // Like devices get like shares, which no noise in a measurement can spoil.
     const auto kinds = fromAllDevices<size_t>(devices_, transport_, [](Device& device) {

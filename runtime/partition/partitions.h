@@ -42,7 +42,8 @@ class Partitions {
 
   /// The fewest partitions for each device that the options allow.
   int leastPerDevice() const { return (options_.count + deviceCount() - 1) / deviceCount(); }
-  const Deal& deal(int perDevice);
+  /// To all devices of all ranks or, in a run with one rank, to the one device numbered `only`.
+  const Deal& deal(int perDevice, int only = -1);
   /// Whether the deal's one partition can use the host's arrays as they are.
   bool isDirect(const Deal& deal) const { return deal.count() == 1 && !options_.shuffleSlots; }
   /// Each partition's share of a graph that needs about this many bytes; they sum to 1. A collective.
@@ -55,7 +56,7 @@ class Partitions {
   std::vector<int> rankOfDevice_;
   size_t tightestLimit_;
   std::vector<double> speeds_;
-  std::map<int, Deal> deals_;
+  std::map<std::pair<int, int>, Deal> deals_;
 };
 
 /// Shares in proportion to `speeds`, but that none is above its `most` if all can keep to theirs.

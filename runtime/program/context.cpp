@@ -25,6 +25,14 @@ void Context::run(const char* kernel, void* state, size_t stateBytes,
   });
 }
 
+void Context::runSections(const std::vector<std::function<void()>>& sections) {
+  // A new thread's stack may not hold a program's large arrays.
+  constexpr size_t smallFrame = size_t{256} << 10;
+  if (session_.driver && session_.program.frameBytes < smallFrame)
+    return session_.driver->runSections(sections);
+  for (const std::function<void()>& section : sections) section();
+}
+
 const Argument& Context::argumentAt(int parameter) const { return session_.commandLine.arguments[parameter]; }
 
 bool Context::given(int parameter) const {

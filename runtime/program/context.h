@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdio>
+#include <functional>
 #include <string>
 
 #include "runtime/base/stopwatch.h"
@@ -30,6 +31,8 @@ class Context {
 
   void run(const char* kernel, void* state, size_t stateBytes, const std::vector<ExchangePlan>& exchanges,
            std::initializer_list<Binding> bindings);
+
+  void runSections(const std::vector<std::function<void()>>& sections);
 
   // The parameters of a typed `main`, by number.
   bool given(int parameter) const;

@@ -58,7 +58,9 @@ def _one_message(result, *texts):
 def more_ranks_than_points(folder):
     path = graphs.inline("0-1 1-2").write(folder)
     for ranks in (4, 8):
-        require_lines(_sample("bfs", path, "--source", 0, "--ranks", ranks).succeeded(), ["0 0", "1 1", "2 2"])
+        require_lines(
+            _sample("bfs", path, "--source", 0, "--ranks", ranks).succeeded(), ["0 0", "1 1", "2 2"]
+        )
     lonely = graphs.inline("0-1", 6).write(folder)
     _compared(folder, "wcc", [lonely], ["--ranks", 4])
 
@@ -193,12 +195,18 @@ def only_changes_travel(folder):
 @partition_test
 def auto_runs_metis_where_it_pays(folder):
     env = {"FALC_CACHE": folder / "cache"}
-    for shape, options, method in (("mesh", [], "range"), ("social", [], "range"), ("mesh", ["--shuffle"], "metis")):
+    for shape, options, method in (
+        ("mesh", [], "range"),
+        ("social", [], "range"),
+        ("mesh", ["--shuffle"], "metis"),
+    ):
         path = _generated(folder, shape, 15, *options)
         report = _report(path, "--parts", 2, env=env)
         require(report["method"] == method, f"{shape} {options}: {report}")
     require(float(report["cut"][:-1]) < 3 and float(report["work balance"]) < 1.05, f"{report}")
-    require(_compared(folder, "bfs", [path, "--source", 0], ["--ranks", 2])["partitioner"] == "metis", "on ranks")
+    require(
+        _compared(folder, "bfs", [path, "--source", 0], ["--ranks", 2])["partitioner"] == "metis", "on ranks"
+    )
 
     # The cache is used if it is sound, and otherwise replaced.
     (cached,) = (folder / "cache/partitions").iterdir()
@@ -220,7 +228,11 @@ def part_files(folder):
     for partitions in (2, 3, 7):
         options = ["--partitions", partitions, "--partition", parts]
         require(_compared(folder, "bfs", [path, "--source", 0], options)["partitioner"] == "file", "not used")
-    for text, cause in (("0\n1\n", "2 points, but the graph has 6"), ("0\n1\nx\n", "txt:3"), ("0\n" * 7, "txt:7")):
+    for text, cause in (
+        ("0\n1\n", "2 points, but the graph has 6"),
+        ("0\n1\nx\n", "txt:3"),
+        ("0\n" * 7, "txt:7"),
+    ):
         parts.write_text(text)
         _one_message(_sample("bfs", path, "--source", 0, "--partitions", 2, "--partition", parts), cause)
     _one_message(_sample("bfs", path, "--source", 0, "--partition", "metsi"), "no file 'metsi'")
@@ -240,13 +252,56 @@ def part_files_of_gpmetis(folder):
 @partition_test
 def few_points_and_many_parts(folder):
     draw = random.Random(1)
-    path = graphs.inline(" ".join(f"{draw.randrange(297)}>{draw.randrange(297)}" for _ in range(900)), 297).write(folder)
+    path = graphs.inline(
+        " ".join(f"{draw.randrange(297)}>{draw.randrange(297)}" for _ in range(900)), 297
+    ).write(folder)
     for method in ("metis", "range"):
         for parts in (1, 30, 64, 1000):
             _report(path, "--parts", parts, "--partition", method, "-o", folder / "parts")
             owners = [int(line) for line in (folder / "parts").read_text().split()]
             require(len(owners) == 297 and min(owners) >= 0 and max(owners) < parts, f"{method} into {parts}")
         _compared(folder, "bfs", [path, "--source", 0], ["--partitions", 64, "--partition", method])
+
+
+@partition_test
+def sections_take_a_device_each(folder):
+    program, stats = folder / "sections.fal", folder / "stats.json"
+    program.write_text("""import bfs;
+    void main(Graph g, int other) {
+      int a[Point(g)], b[Point(g)], c[Point(g)];
+      parallel sections {
+        section { bfs(g, g.points[0], a); }
+        section { bfs(g, g.points[other], b); }
+        section { c = 7; }
+      }
+      parallel sections {
+        section { for (p In g.points) a[p] += 1; }
+        section { for (p In g.points) c[p] += a[p]; }
+      }
+      output(a, b, c);
+    }""")
+    arguments = [program, graphs.inline("0-1 1-2").write(folder), "--device", "0,1", "--stats", stats]
+    result = falc("run", *arguments, "--other", 2, env=dict(TWO_DEVICES)).succeeded()
+    require_lines(result, ["0 1 2 8", "1 2 1 9", "2 3 0 10"])
+    require(
+        json.loads(stats.read_text())["partitions"] == 1, "a section's graph is split between the devices"
+    )
+    _one_message(
+        falc("run", *arguments, "--other", 3, env=dict(TWO_DEVICES)), "sections.fal:6", "out of range"
+    )
+    falc("emit", program, "-o", folder / "emitted").succeeded()
+    require(
+        (folder / "emitted/sections.cpp").read_text().count("runSections") == 1, "the second two share `a`"
+    )
+
+
+@partition_test
+def the_interior_runs_during_an_exchange(folder):
+    arguments = [_generated(folder, "directed-mesh", 14), "--iterations", 5]
+    apart, in_one = (
+        _compared(folder, "pagerank", arguments, [option, 2]) for option in ("--ranks", "--partitions")
+    )
+    require(apart["launches"] == in_one["launches"] + 2 * 5, f"{apart} against {in_one}")
 
 
 @partition_test
