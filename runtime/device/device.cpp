@@ -66,7 +66,7 @@ DeviceArray& Device::workspace() {
   constexpr size_t least = size_t{4} << 10;
   const size_t most = size_t{classOf(device_) == Schedule::Gpu ? 32U : 1U} << 20;
   const size_t bytes = std::min(memory_.limit() / 64, memory_.largestBuffer() / 2) / least * least;
-  if (!workspace_) workspace_.emplace(*this, std::clamp(bytes, least, most));
+  if (!workspace_) workspace_.emplace(*this, std::clamp(bytes, least, most)).assumeZero();
   return *workspace_;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "runtime/device/device.h"
 
@@ -54,11 +55,35 @@ void DeviceMemory::copy(bool toDevice, const cl::Buffer& buffer, char* host, siz
   });
 }
 
+cl::Buffer DeviceMemory::allocate(cl_mem_flags access, size_t bytes) {
+  if (const auto spare = spares_.find(bytes); spare != spares_.end()) {
+    spareBytes_ -= bytes;
+    return std::move(spares_.extract(spare).mapped());
+  }
+  if (used_ + spareBytes_ + bytes > limit_) dropSpares();
+  return {context_, access, bytes};
+}
+
+void DeviceMemory::keep(cl::Buffer buffer, size_t bytes) {
+  constexpr size_t mostSpares = 64;
+  if (spares_.size() == mostSpares || spareBytes_ + bytes > limit_ / 8) dropSpares();
+  if (bytes > limit_ / 8) return;
+  spares_.emplace(bytes, std::move(buffer));
+  spareBytes_ += bytes;
+}
+
+void DeviceMemory::dropSpares() {
+  spares_.clear();
+  spareBytes_ = 0;
+}
+
 DeviceArray::DeviceArray(Device& device, const Memory& host, Use use)
     : memory_(device.memory()), data_(static_cast<char*>(host.data())), size_(host.size()), use_(use) {}
 
-DeviceArray::DeviceArray(Device& device, size_t bytes)
-    : memory_(device.memory()),
+DeviceArray::DeviceArray(Device& device, size_t bytes) : DeviceArray(device.memory(), bytes) {}
+
+DeviceArray::DeviceArray(DeviceMemory& memory, size_t bytes)
+    : memory_(memory),
       owned_(bytes),
       data_(static_cast<char*>(owned_.data())),
       size_(bytes),
@@ -69,7 +94,9 @@ DeviceArray::~DeviceArray() { release(); }
 void DeviceArray::release() {
   const Lock lock(memory_.mutex_);
   if (buffer_.get() == nullptr) return;
-  const cl::Buffer released = std::move(buffer_);
+  cl::Buffer released = std::move(buffer_);
+  if (!memory_.inPlace_ && !staysOnHost_ && use_ == Use::Write)
+    memory_.keep(std::move(released), footprint());
   memory_.used_ -= footprint();
   memory_.resident_.erase(place_);
 }
@@ -82,14 +109,48 @@ void DeviceArray::load() {
     const Lock lock(memory_.mutex_);
     memory_.makeRoom(footprint());
     const cl_mem_flags access = use_ == Use::Read ? CL_MEM_READ_ONLY : CL_MEM_READ_WRITE;
-    buffer_ = memory_.inPlace_ || staysOnHost_ ? cl::Buffer(memory_.context_, access | CL_MEM_USE_HOST_PTR, bufferBytes(), data_)
-                               : cl::Buffer(memory_.context_, access, bufferBytes());
+    buffer_ = memory_.inPlace_ || staysOnHost_
+                  ? cl::Buffer(memory_.context_, access | CL_MEM_USE_HOST_PTR, bufferBytes(), data_)
+                  : memory_.allocate(access, bufferBytes());
     place_ = memory_.resident_.insert(memory_.resident_.end(), this);
     memory_.used_ += footprint();
     memory_.peak_ = std::max(memory_.peak_, memory_.used_);
   }
-  if (!memory_.inPlace_) memory_.copy(true, buffer_, data_, 0, bufferBytes());
+  if (!memory_.inPlace_) upload();
   newest_ = Newest::Device;
+  nonzero_.reset();
+}
+
+void DeviceArray::upload() {
+  if (!nonzero_) return memory_.copy(true, buffer_, data_, 0, bufferBytes());
+  // The last few bytes are slack.
+  memory_.transfers_.enqueueFillBuffer(buffer_, cl_uint{0}, 0,
+                                       bufferBytes() / sizeof(cl_uint) * sizeof(cl_uint));
+  for (const auto& [first, bytes] : *nonzero_) memory_.copy(true, buffer_, data_, first, bytes);
+  memory_.transfers_.finish();
+}
+
+void DeviceArray::assumeZero(size_t first) {
+  if (newest_ != Newest::Host || first >= size_) return;
+  nonzero_.emplace();
+  wrote(0, first);
+}
+
+std::unique_ptr<DeviceArray> DeviceArray::copy(size_t bytes) {
+  std::unique_ptr<DeviceArray> made(new DeviceArray(memory_, bytes));
+  const bool fits = memory_.used_ + made->footprint() <= memory_.limit_ / 2;
+  if (newest_ == Newest::Device && !memory_.inPlace_ && fits && bytes > 0) {
+    made->assumeZero();
+    try {
+      memory_.transfers_.enqueueCopyBuffer(buffer_, made->onDevice(), 0, 0, bytes);
+      memory_.transfers_.finish();
+      return made;
+    } catch (const DeviceFull&) {
+      // The host has room.
+    }
+  }
+  std::memcpy(made->onHost(), read(0, bytes), bytes);
+  return made;
 }
 
 const cl::Buffer& DeviceArray::onDevice() {
@@ -102,6 +163,7 @@ const cl::Buffer& DeviceArray::onDevice() {
     if (staysOnHost_) throw Error(describe(error));
     const Lock lock(memory_.mutex_);
     release();
+    memory_.dropSpares();
     memory_.limit_ = (memory_.used_ + footprint()) / 4 * 3;
     throw DeviceFull(describe(error));
   }
@@ -118,12 +180,14 @@ char* DeviceArray::read(size_t first, size_t bytes) {
 }
 
 void DeviceArray::wrote(size_t first, size_t bytes) {
+  if (nonzero_ && bytes > 0) nonzero_->emplace_back(first, bytes);
   if (newest_ == Newest::Device && !memory_.inPlace_ && bytes > 0)
     memory_.copy(true, buffer_, data_, first, bytes);
 }
 
-char* DeviceArray::onHost() {
-  read(0, size_);
+char* DeviceArray::onHost(size_t bytes) {
+  read(0, std::min(bytes, size_));
+  nonzero_.reset();
   newest_ = Newest::Host;
   return data_;
 }

@@ -5,7 +5,10 @@
 #include <atomic>
 #include <cstdint>
 #include <list>
+#include <map>
+#include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "runtime/base/error.h"
@@ -46,6 +49,10 @@ class DeviceMemory {
   friend class Residence;
 
   void makeRoom(size_t bytes);
+  cl::Buffer allocate(cl_mem_flags access, size_t bytes);
+  /// A GPU is slow to allocate, so a buffer that has served waits for an array of its size.
+  void keep(cl::Buffer buffer, size_t bytes);
+  void dropSpares();
   void copy(bool toDevice, const cl::Buffer& buffer, char* host, size_t first, size_t bytes);
 
   cl::Context context_;
@@ -56,6 +63,8 @@ class DeviceMemory {
   size_t used_ = 0;
   size_t peak_ = 0;
   std::list<DeviceArray*> resident_;
+  std::multimap<size_t, cl::Buffer> spares_;
+  size_t spareBytes_ = 0;
   std::recursive_mutex mutex_;
   Observer* observer_ = nullptr;
 };
@@ -84,8 +93,13 @@ class DeviceArray {
   /// The buffer, up to date; null for memory that was never allocated. Unless a Residence holds the array,
   /// loading another may take the buffer away.
   const cl::Buffer& onDevice();
-  /// The host's memory, up to date and the host's to change.
-  char* onHost();
+  /// The host's memory, up to date and the host's to change. If `bytes` is given, the rest no longer matters.
+  char* onHost(size_t bytes = SIZE_MAX);
+  /// Says that the host's memory is zero from `first` on, or does not matter there, but for what is yet told
+  /// to `wrote`. The device then clears that part itself.
+  void assumeZero(size_t first = 0);
+  /// A copy of the first `bytes`, which is made on the device if that saves a transfer.
+  std::unique_ptr<DeviceArray> copy(size_t bytes);
   /// The same for a part: only it is up to date, and changes count once they are told to `wrote`.
   char* read(size_t first, size_t bytes);
   void wrote(size_t first, size_t bytes);
@@ -93,8 +107,8 @@ class DeviceArray {
   char* data() const { return data_; }
   /// Gives the device's memory back.
   void evict();
-  /// From now on the device is to reach it in the host's memory, over its bus. A driver may keep a copy all the
-  /// same, and then fail for lack of room.
+  /// From now on the device is to reach it in the host's memory, over its bus. A driver may keep a copy all
+  /// the same, and then fail for lack of room.
   void leaveOnHost();
 
  private:
@@ -102,7 +116,9 @@ class DeviceArray {
   friend class Residence;
   enum class Newest { Host, Device };
 
+  DeviceArray(DeviceMemory& memory, size_t bytes);
   void load();
+  void upload();
   void release();
 
   DeviceMemory& memory_;
@@ -112,6 +128,8 @@ class DeviceArray {
   Use use_;
   cl::Buffer buffer_;
   Newest newest_ = Newest::Host;
+  /// While the host's is the newest: the runs of it that the device needs, if not all.
+  std::optional<std::vector<std::pair<size_t, size_t>>> nonzero_;
   bool staysOnHost_ = false;
   std::atomic<int> holders_ = 0;
   std::list<DeviceArray*>::iterator place_;

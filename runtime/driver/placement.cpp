@@ -144,7 +144,7 @@ void Placement::load() { const Residence residence(arrays_); }
 
 void Placement::takeSnapshot() {
   const auto remember = [&](DeviceArray& array, size_t bytes) {
-    std::memcpy(snapshot_.emplace_back(&array, Memory(bytes)).second.data(), array.read(0, bytes), bytes);
+    snapshot_.emplace_back(&array, array.copy(bytes));
   };
   for (size_t number = 0; number < bound_.size(); ++number) {
     Bound& bound = bound_[number];
@@ -156,7 +156,7 @@ void Placement::takeSnapshot() {
 }
 
 void Placement::restoreSnapshot() {
-  for (auto& [array, copy] : snapshot_) std::memcpy(array->onHost(), copy.data(), copy.size());
+  for (auto& [array, copy] : snapshot_) std::memcpy(array->onHost(), copy->onHost(), copy->size());
   for (const Bound& bound : bound_)
     if (bound.spread != nullptr) bound.spread->forgetMirrors();
 }

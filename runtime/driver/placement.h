@@ -76,7 +76,7 @@ class Placement {
   std::deque<Launcher> launchers_;
   /// All but the launchers' own.
   std::vector<DeviceArray*> arrays_;
-  std::vector<std::pair<DeviceArray*, Memory>> snapshot_;
+  std::vector<std::pair<DeviceArray*, std::unique_ptr<DeviceArray>>> snapshot_;
 };
 
 }  // namespace fal::rt

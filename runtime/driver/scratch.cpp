@@ -12,6 +12,7 @@ DeviceArray* Scratch::array(size_t number, size_t bytes) {
   if (!entry || entry->size() != bytes) {
     entry.reset();
     entry = std::make_unique<DeviceArray>(device_, bytes);
+    entry->assumeZero();
   }
   return entry.get();
 }

@@ -1,6 +1,7 @@
 #include "runtime/driver/store.h"
 
 #include <cstring>
+#include <utility>
 
 #include "runtime/partition/spread.h"
 
@@ -15,14 +16,20 @@ Store::Store() : memory_(0) {}
 Store::~Store() = default;
 
 void Store::fetch() {
-  if (shared_) shared_->onHost();
+  if (shared_ && itemBytes() > 0)
+    shared_->onHost(headBytes() +
+                    itemBytes() * fal_bag_size(reinterpret_cast<fal_bag*>(shared_->read(0, headBytes()))));
+  else if (shared_)
+    shared_->onHost();
   if (spread_ && spread_->changed()) spread_->gather(static_cast<char*>(memory_.data()));
   spread_.reset();
-  onDevice_ = false;
+  onDevice_ = zero_ = false;
 }
 
 DeviceArray& Store::onDevice(Device& device) {
+  const bool zero = std::exchange(zero_, false);
   if (!shared_ || !shared_->isOn(device.memory())) shared_ = std::make_unique<DeviceArray>(device, onHost());
+  if (!onDevice_) shared_->assumeZero(zero ? 0 : usedBytes());
   onDevice_ = true;
   return *shared_;
 }
@@ -40,6 +47,7 @@ Spread& Store::spread(const std::shared_ptr<Distribution>& distribution) {
   }
   shared_.reset();
   spread_ = std::move(pieces);
+  zero_ = false;
   onDevice_ = true;
   return *spread_;
 }
@@ -50,7 +58,7 @@ void Store::reallocate(size_t bytes, size_t kept) {
   shared_.reset();
   spread_.reset();
   memory_ = std::move(larger);
-  onDevice_ = false;
+  onDevice_ = zero_ = false;
 }
 
 void Store::swap(Store& other) noexcept {
@@ -58,6 +66,7 @@ void Store::swap(Store& other) noexcept {
   std::swap(shared_, other.shared_);
   std::swap(spread_, other.spread_);
   std::swap(onDevice_, other.onDevice_);
+  std::swap(zero_, other.zero_);
 }
 
 }  // namespace fal::rt

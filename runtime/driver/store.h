@@ -51,6 +51,8 @@ class Store {
   virtual void initialise(void* /*all*/, long /*first*/, long /*last*/) {}
   /// Moves to an array of `bytes`, keeping the first `kept`.
   void reallocate(size_t bytes, size_t kept);
+  /// Says that the array is all zero, until the host next asks for it.
+  void markZero() { zero_ = onDevice_ = true; }
   void swap(Store& other) noexcept;
 
  private:
@@ -59,7 +61,9 @@ class Store {
   Memory memory_;
   std::unique_ptr<DeviceArray> shared_;
   std::unique_ptr<Spread> spread_;
+  /// Whether the host must call `fetch` before it uses the memory.
   bool onDevice_ = false;
+  bool zero_ = false;
 };
 
 }  // namespace fal::rt

@@ -35,7 +35,10 @@ void PerElement::fit(int64_t /*items*/) {
   if (count == count_) return;
   const long kept = std::clamp(count_, 0L, count);
   reallocate(count * valueBytes_, kept * valueBytes_);
-  initialise(onHost().data(), kept, count);
+  if (kept == 0 && startsAtZero())
+    markZero();
+  else
+    initialise(onHost().data(), kept, count);
   count_ = count;
 }
 
@@ -46,9 +49,13 @@ bool PerElement::fitUnfilled() {
   return true;
 }
 
-void PerElement::fillWith(void* zeros, long count, const void* value, size_t bytes) {
+bool PerElement::isZero(const void* value, size_t bytes) {
   const auto* pattern = static_cast<const char*>(value);
-  if (count == 0 || std::all_of(pattern, pattern + bytes, [](char byte) { return byte == 0; })) return;
+  return std::all_of(pattern, pattern + bytes, [](char byte) { return byte == 0; });
+}
+
+void PerElement::fillWith(void* zeros, long count, const void* value, size_t bytes) {
+  if (count == 0 || isZero(value, bytes)) return;
   // Doubles the filled part until it is as much as stays in the cache, then repeats that.
   constexpr size_t mostAtOnce = 16384;
   auto* all = static_cast<char*>(zeros);

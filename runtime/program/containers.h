@@ -32,6 +32,8 @@ class PerElement : public Store {
   }
   void forget() { count_ = -1; }
   bool fitUnfilled() override;
+  virtual bool startsAtZero() const { return false; }
+  static bool isZero(const void* value, size_t bytes);
   static void fillWith(void* zeros, long count, const void* value, size_t bytes);
 
  private:
@@ -60,6 +62,7 @@ class Property final : public PerElement {
   void initialise(void* all, long first, long last) override {
     fillWith(static_cast<T*>(all) + first, last - first, &first_, sizeof(T));
   }
+  bool startsAtZero() const override { return isZero(&first_, sizeof(T)); }
 
   T first_;
 };
