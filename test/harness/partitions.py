@@ -125,7 +125,7 @@ def an_error_ends_all_ranks(folder):
 
 @partition_test
 def an_overflow_on_one_rank(folder):
-    """The first is in the last rank's kernel. The second shows only when its owner adds up the ranks' parts."""
+    """The first is in the last rank's kernel. The second shows only when the ranks' parts are added."""
     program = folder / "sums.fal"
     program.write_text("""void main(Graph g, int each, int scale) {
         int total[Point(g)];
@@ -243,7 +243,7 @@ def part_files_of_gpmetis(folder):
     if not shutil.which("gpmetis"):
         raise Skipped("gpmetis is not installed")
     path = _generated(folder, "mesh", 12, "--unweighted", "--shuffle", suffix=".graph")
-    cut = re.search(r"Edgecut: (\d+)", run("gpmetis", path, 4).succeeded().stdout)[1]
+    cut = re.findall(r"Edgecut: (\d+)", run("gpmetis", path, 4).succeeded().stdout)[0]
     report = _report(path, "--partition", f"{path}.part.4", "-o", folder / "again")
     require(report["cut edges"] == cut, f"gpmetis cuts {cut} edges: {report}")
     require((folder / "again").read_text() == (folder / "mesh.graph.part.4").read_text(), "another format")

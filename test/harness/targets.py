@@ -52,7 +52,10 @@ IN_ONE_PROCESS = [
 ]
 # Each of these needs another build of the kernels or of the host code.
 SCHEDULES = [
- with_options("--schedule gpu --copy-buffers"), with_options("--schedule fpga"), with_options("--schedule gpu --partitions 2"),]
+    with_options("--schedule gpu --copy-buffers"),
+    with_options("--schedule fpga"),
+    with_options("--schedule gpu --partitions 2"),
+]
 ON_RANKS = [
     with_options("--ranks 3 --shuffle-slots"),
     with_options("--ranks 2 --partition metis --largest-message 1K"),

@@ -154,7 +154,8 @@ def _metis(bench: Bench) -> None:
     bench.require(first.stats["partitioner"] == "metis" and gain >= 1.5, "METIS does not pay on the mesh")
     social = bench.run("pagerank", 2, [bench.graph("social", bench.scale)], 1).stats
     print(
-        f"Social: auto picks {social['partitioner']} in {social['partition_seconds']:.2f} s (target: under 1)."
+        f"Social: auto picks {social['partitioner']} in {social['partition_seconds']:.2f} s "
+        "(target: under 1)."
     )
     bench.require(
         social["partitioner"] == "range" and social["partition_seconds"] < 1, "auto on the social graph"
@@ -168,30 +169,38 @@ def _memory(bench: Bench) -> None:
         for ranks in (0, 4)
     )
     print(
-        f"pagerank on mesh-{scale}: {one >> 20} MiB alone, {four >> 20} MiB on the largest of 4 ranks: {four / one:.0%} (target: under 45%)."
+        f"pagerank on mesh-{scale}: {one >> 20} MiB alone, {four >> 20} MiB on the largest of 4 ranks: "
+        f"{four / one:.0%} (target: under 45%)."
     )
     bench.require(four < 0.45 * one, "a rank's memory")
 
 
 def _model(bench: Bench) -> None:
     """Counts do not depend on the machine, so these graphs are small, and always judged."""
-    scale, iterations = 18, 20
+    scale, iterations = 18, 8
     print("| graph | ranks | exchanges | model | messages per rank | model | KB per rank | model |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
     for shape, method in (("uniform", "range"), ("mesh", "metis")):
         for ranks in (2, 4, 8, 16):
-            stats = bench.run("pagerank", ranks, [bench.graph(shape, scale), "--partition", method], 1).stats
+            stats = bench.run(
+                "pagerank",
+                ranks,
+                [bench.graph(shape, scale), "--partition", method, "--iterations", iterations],
+                1,
+            ).stats
             measured = traffic_model.Traffic(
                 stats["exchanges"], stats["messages"] / ranks, stats["bytes_sent"] / ranks
             )
-            model = traffic_model.pagerank(shape, 1 << scale, ranks, iterations)
+            changing = traffic_model.changing_share(shape, 1 << scale, iterations)
+            model = traffic_model.pagerank(shape, 1 << scale, ranks, iterations, changing)
             print(f"| {shape}-{scale} | {ranks} | {measured.beside(model)} |", flush=True)
             if not measured.is_near(model):
                 bench.problems.append(f"the model misses on {shape} with {ranks} ranks")
     for shape in ("uniform", "mesh"):
         model = traffic_model.pagerank(shape, 1 << 30, 1024, iterations)
         print(
-            f"| {shape}-30 | 1024 | | {model.exchanges} | | {model.messages:.0f} | | {model.bytes / 1e3:.0f} |"
+            f"| {shape}-30 | 1024 | | {model.exchanges} | | {model.messages:.0f} "
+            f"| | {model.bytes / 1e3:.0f} |"
         )
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 # The ranks meet before and after each of an iteration's two loops.
 MEETINGS = 4
+# And at the end of each kernel.
+KERNELS = 2
 REPORT_BYTES = 16
 MESSAGE_HEAD_BYTES = 8
 VALUE_BYTES = 4
@@ -40,7 +42,16 @@ def _mesh(points: int, ranks: int) -> tuple[float, float]:
     return min(ranks - 1, 10 * inner + 4 * inner**4), 6 * inner * (points / ranks) ** (2 / 3)
 
 
-def pagerank(shape: str, points: int, ranks: int, iterations: int) -> Traffic:
+def changing_share(shape: str, points: int, iterations: int) -> float:
+    """In a regular mesh only the values near the faces change, one layer more in each iteration."""
+    if shape != "mesh":
+        return 1
+    side = math.cbrt(points)
+    return (1 + sum(1 - (1 - 2 * layers / side) ** 2 for layers in range(2, iterations + 1))) / iterations
+
+
+def pagerank(shape: str, points: int, ranks: int, iterations: int, changing: float = 1) -> Traffic:
     neighbours, mirrors = (_mesh if shape == "mesh" else _uniform)(points, ranks)
-    each = mirrors * VALUE_BYTES + neighbours * MESSAGE_HEAD_BYTES + MEETINGS * (ranks - 1) * REPORT_BYTES
-    return Traffic(MEETINGS * iterations + 1, neighbours * iterations, each * iterations)
+    values = mirrors * (changing * VALUE_BYTES + (1 / 8 if changing < 1 else 0))
+    each = values + neighbours * MESSAGE_HEAD_BYTES + MEETINGS * (ranks - 1) * REPORT_BYTES
+    return Traffic(MEETINGS * iterations + KERNELS, neighbours * iterations, each * iterations)
