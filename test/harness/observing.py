@@ -3,7 +3,6 @@
 import json
 import os
 import pty
-import re
 import subprocess
 import threading
 
@@ -11,7 +10,6 @@ from harness.commands import DISTANCES, EDGES, PAGERANK, SSSP, one_message, road
 from harness.compare import require_lines
 from harness.core import FALC, TIME_LIMIT, WORK, Test, falc, require
 
-ROW = re.compile(r" *([\d.]+) +([\d.]+)% +(\S+) +(\S+) +(\S+)  (.*)")
 RELAX = "foreach (p In g.points) (dist[p] < INF)"
 
 
@@ -19,7 +17,7 @@ def rows_of(result):
     """For each line: seconds, share, rounds, edges and bytes."""
     head, *lines = result.succeeded().stderr.splitlines()
     result.require("edges (estimate)" in head, "the head does not call the edges an estimate")
-    rows = [ROW.fullmatch(line).groups() for line in lines]
+    rows = [line.replace("%", "", 1).split(maxsplit=5) for line in lines]
     return {row[5]: [0 if cell == "-" else float(cell) for cell in row[:5]] for row in rows}
 
 
@@ -74,6 +72,7 @@ def progress(folder):
         command, stdin=subprocess.PIPE, stdout=theirs, stderr=theirs, env=environment
     ) as run:
         os.close(theirs)
+        assert run.stdin
         watchdog = threading.Timer(TIME_LIMIT, run.kill)
         watchdog.start()
         shown = b""

@@ -7,6 +7,7 @@ a second time.
 import os
 import shutil
 import time
+from pathlib import Path
 
 from harness.commands import EDGES, one_message, write
 from harness.compare import require_lines
@@ -84,12 +85,15 @@ def installed(folder):
 
 def fetched(folder):
     # A repository of its own, so that what is tested is this tree, committed or not.
-    origin = folder / "origin"
-    listed = run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT).succeeded()
-    for name in listed.stdout.split("\0"):
-        if (ROOT / name).is_file():
-            (origin / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, origin / name)
+    def not_sources(parent, names):
+        at_top = Path(parent) == ROOT
+        return [
+            name
+            for name in names
+            if Path(parent, name) == BUILD or (at_top and name.startswith(("build", ".")))
+        ]
+
+    origin = shutil.copytree(ROOT, folder / "origin", symlinks=True, ignore=not_sources)
     author = ["-c", "user.name=test", "-c", "user.email=test@localhost", "-c", "commit.gpgsign=false"]
     for words in (["init"], ["add", "."], [*author, "commit", "-m", "All"]):
         run("git", *words, cwd=origin).succeeded()

@@ -73,10 +73,8 @@ class BorrowedRanks final : public MpiTransport {
     deliver(forAllParts);
   }
 
-  /// This one is made of `allGather`.
-  void sum(std::vector<int64_t>& counts) override {
-    Transport::sum(counts);
-  }  // NOLINT(bugprone-parent-virtual-call)
+  // NOLINTNEXTLINE(bugprone-parent-virtual-call): that one is made of `allGather`, and so works on copies
+  void sum(std::vector<int64_t>& counts) override { Transport::sum(counts); }
 
   void finish() override {
     requireStep();
