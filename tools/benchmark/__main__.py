@@ -13,6 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmark import report
+from benchmark.chart import chart
 from benchmark.graphs import Graph
 from benchmark.jobs import JOBS
 from benchmark.measure import Cell, Timer, measure_latency
@@ -47,6 +48,7 @@ def _parse_options() -> argparse.Namespace:
     add("--directed", action="store_true", help="directed graphs for the jobs that can take them")
     add("--sources", type=int, default=3, metavar="N", help="sources for each search (3)")
     add("--trials", type=int, default=5, metavar="N", help="timed runs from each source (5)")
+    add("--chart", type=Path, metavar="FILE.svg", help="also draw the speed-ups")
     options = parser.parse_args()
     if min(options.sources, options.trials) < 1:
         parser.error("--sources and --trials must be at least 1")
@@ -93,6 +95,8 @@ def main() -> int:
             cells = _measure_jobs(options, Path(scratch), problems)
             print(f"\nOn {len(os.sched_getaffinity(0))} cores:\n")
             report.print_tables(cells)
+            if options.chart:
+                options.chart.write_text(chart(cells))
             judged = sum(map(report.has_targets, cells))
             shapes = ", ".join(report.TARGET_SHAPES)
             print(f"{judged} rows have targets: those beside a peer on {shapes} at full size.")

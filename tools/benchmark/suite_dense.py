@@ -124,7 +124,7 @@ class Suite:
             "-fPIC",
             "-I/usr/include/eigen3",
         ]
-        run(["g++", *options, HERE / "dense_peers.cc", "-o", library, "-lopenblas"])
+        run(["g++", *options, HERE / "dense_peers.cpp", "-o", library, "-lopenblas"])
         return library
 
     @cached_property
