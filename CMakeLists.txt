@@ -25,6 +25,9 @@ option(FALC_WARNINGS_AS_ERRORS "Stop the build at a warning" OFF)
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${FALC_WARNINGS_AS_ERRORS}>:-Werror>)
 include_directories(${PROJECT_SOURCE_DIR})
 
+# For code that never walks a graph or a matrix, where more would only slow the build.
+set(falc_lightly_optimised $<$<CONFIG:Release>:-O1>)
+
 find_package(fmt REQUIRED)
 
 add_subdirectory(compiler)

@@ -83,7 +83,7 @@ class HostPrinter::RegionPrinter {
     if (bound.kind == Kind::Graph) {
       constexpr const char* reaches[] = {"", ".reaching(Reach::AllPoints)", ".reaching(Reach::AllEdges)"};
       const ir::GraphSharing graph = sharing.of(object);
-      const std::string reach = reaches[static_cast<int>(graph.reach)];
+      std::string reach = reaches[static_cast<int>(graph.reach)];
       if (!graph.inbound) return reach;
       return reach + ".withInbound(" + partList(ir::partsFor(*graph.inbound, false, true)) + ")";
     }

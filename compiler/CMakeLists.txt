@@ -1,3 +1,5 @@
+add_compile_options(${falc_lightly_optimised})
+
 include(${PROJECT_SOURCE_DIR}/cmake/LlvmSupport.cmake)
 include(${PROJECT_SOURCE_DIR}/cmake/AntlrParser.cmake)
 

@@ -33,6 +33,10 @@ target_compile_definitions(fal_runtime PRIVATE FMT_HEADER_ONLY)
 target_link_libraries(fal_runtime PUBLIC OpenCL::OpenCL OpenMP::OpenMP_CXX LibArchive::LibArchive ZLIB::ZLIB ${ZSTD_LIBRARY}
                                          ${CMAKE_DL_LIBS})
 
+file(GLOB cold_sources device/*.cpp observe/*.cpp tune/*.cpp library/embedding.cpp program/c_files.cpp
+     program/command_line.cpp program/session.cpp program/stats_json.cpp)
+set_property(SOURCE ${cold_sources} PROPERTY COMPILE_OPTIONS ${falc_lightly_optimised})
+
 # These implement the headers that users of a generated library include.
 file(GLOB public_sources library/*.cpp comm/mpi/*.cpp)
 set_property(SOURCE ${public_sources} PROPERTY INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/include)

@@ -53,13 +53,10 @@ void Transport::sum(std::vector<int64_t>& counts) {
 
 std::map<int, Message> Transport::exchange(std::map<int, Message> outgoing, const std::vector<int>& sources) {
   std::map<int, Message> incoming;
+  if (auto own = outgoing.extract(rank())) incoming.insert(std::move(own));
   std::map<int, uint64_t> sentSizes;
   std::vector<Request> transfers;
-  for (auto& [to, message] : outgoing) {
-    if (to == rank()) {
-      incoming[to] = std::move(message);
-      continue;
-    }
+  for (const auto& [to, message] : outgoing) {
     transfers.push_back(startSend(to, collectiveTag, &(sentSizes[to] = message.size()), sizeof(uint64_t)));
     if (message.size() > 0) transfers.push_back(startSend(to, collectiveTag, message.data(), message.size()));
   }

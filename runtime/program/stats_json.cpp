@@ -13,7 +13,8 @@ void addOtherRanks(Stats& stats, Transport& transport) {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   stats.peakHostBytes = int64_t{usage.ru_maxrss} * 1024;  // Linux counts in KiB.
-  for (int64_t* count : {&stats.peakHostBytes, &stats.peakDeviceBytes, &stats.leftOnHostBytes, &stats.rounds}) most(*count);
+  for (int64_t* count : {&stats.peakHostBytes, &stats.peakDeviceBytes, &stats.leftOnHostBytes, &stats.rounds})
+    most(*count);
   for (double* seconds : {&stats.loadSeconds, &stats.buildSeconds, &stats.prepareSeconds}) most(*seconds);
   std::vector<int64_t> sums = {stats.launches, stats.bytesSent, stats.messages};
   transport.sum(sums);

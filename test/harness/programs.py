@@ -10,7 +10,7 @@ from itertools import takewhile
 from harness import graphs
 from harness.compare import require_lines
 from harness.core import ROOT, Failed, Test, falc, require
-from harness.targets import OPTIMISED, PLAIN, define_options, targets_for
+from harness.targets import OPTIMISED, PLAIN, define_options, quick_build_for, targets_for
 
 FOLDER = ROOT / "test/programs"
 SETTINGS = ("edges", "points", "graph", "define")
@@ -104,7 +104,7 @@ def _run_case(path, case, folder):
     for target in targets_for(path.name, f"{case.arguments} {case.settings}"):
         counts_rounds = target == OPTIMISED and "rounds at most" in checks
         options = ["--stats", stats] if counts_rounds else []
-        result = target.run(path, [*options, *arguments], case.settings["define"])
+        result = target.run(path, [*options, *arguments], case.settings["define"], quick_build_for(target))
         if "expect failure" in checks:
             result.failed_with(*checks["expect failure"])
             continue

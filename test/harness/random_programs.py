@@ -7,13 +7,11 @@ from functools import partial
 from harness import graphs
 from harness.core import Failed, Test, require
 from harness.generator import HEADING, source
-from harness.targets import PLAIN, all_kinds_for
+from harness.targets import PLAIN, UNOPTIMISED_KERNELS, all_kinds_for
 
 QUICK = "20"
 # Compiling costs far more than running, so programs share a file.
 PER_FILE = 10
-# PoCL's own optimiser would take most of the time, and is not what is tested here.
-UNOPTIMISED_KERNELS = {"POCL_EXTRA_BUILD_FLAGS": "-cl-opt-disable"}
 GRAPHS: dict[str, Callable[[], graphs.Graph]] = {
     "one point": lambda: graphs.inline("0>0:3"),
     "tiny": lambda: graphs.inline("0>1:4 0>1:2 1>2:7 2>0:1 2>2:5 2-3:2 3>4:9 1>4:1 6>4:3 0>3:8", 8),

@@ -106,7 +106,7 @@ def _check_graph(sample, name, folder):
     _check_with_oracle(
         sample,
         sample_graphs.load(name),
-        targets_for(sample.program, name) if everywhere else [OPTIMISED],
+        targets_for(sample.program, name, 0.3) if everywhere else [OPTIMISED],
         folder,
     )
 

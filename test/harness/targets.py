@@ -34,6 +34,7 @@ def with_options(options, env=()):
     return Target(run_options=tuple(shlex.split(options)), env=env)
 
 
+UNOPTIMISED_KERNELS = {"POCL_EXTRA_BUILD_FLAGS": "-cl-opt-disable"}
 TWO_DEVICES = (("POCL_DEVICES", "pthread pthread"),)
 EXHAUSTIVE = bool(os.environ.get("FALC_TEST_EXHAUSTIVE"))
 CHOSEN = os.environ.get("FALC_TEST_OPTIONS", "")
@@ -70,21 +71,31 @@ def _pick(choices, key, share=1.0):
     return [choices[number // 1000 % len(choices)]] if choices and number % 1000 < 1000 * share else []
 
 
-def targets_for(program, case=""):
-    """PLAIN, OPTIMISED and a selection of the others, such that over all tests each meets every construct."""
+def targets_for(program, case="", cases=1.0):
+    """PLAIN, OPTIMISED and a selection of the others, such that over all tests each meets every construct.
+
+    Only the share `cases` of a program's cases run on ranks or with another schedule.
+    """
     if CHOSEN:
         return [PLAIN, OPTIMISED]
     if EXHAUSTIVE:
         return [PLAIN, OPTIMISED, *IN_ONE_PROCESS, *SCHEDULES, *ON_RANKS, *EXHAUSTIVE_ONLY]
-    costly = _pick(["schedule", "ranks"], program, 0.6)
+    key = f"{program} {case}"
+    (kind,) = _pick(
+        [_pick(SCHEDULES, f"schedule {program}", 0.6), _pick(ON_RANKS, f"ranks {key}", 0.6)], program
+    )
     return [
         PLAIN,
         OPTIMISED,
         IN_ONE_PROCESS[0],
-        *_pick(IN_ONE_PROCESS[1:], f"{program} {case}"),
-        *(_pick(SCHEDULES, f"schedule {program}") if costly == ["schedule"] else []),
-        *(_pick(ON_RANKS, f"ranks {program} {case}") if costly == ["ranks"] else []),
+        *_pick(IN_ONE_PROCESS[1:], key),
+        *_pick(kind, f"few {key}", cases),
     ]
+
+
+def quick_build_for(target):
+    """PoCL's own optimiser takes most of a small test's time, so only OPTIMISED's kernels get it."""
+    return {} if target in (OPTIMISED, IN_ONE_PROCESS[0], IN_ONE_PROCESS[-1]) else UNOPTIMISED_KERNELS
 
 
 def all_kinds_for(program, case):

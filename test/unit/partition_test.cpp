@@ -16,7 +16,8 @@ TEST_CASE("changed rows arrive whole, whatever their number and size") {
   std::vector<char> before(rows * rowBytes, 'a');
   std::vector<char> now = before;
   for (size_t row = 0; row < rows; ++row)
-    if (random() % oneIn == 0) now[row * rowBytes + random() % rowBytes] = static_cast<char>('b' + random() % 9);
+    if (random() % oneIn == 0)
+      now[row * rowBytes + random() % rowBytes] = static_cast<char>('b' + random() % 9);
 
   Message message;
   putChanges(message, differingRows(now.data(), before.data(), rows, rowBytes), now.data(), rowBytes);
@@ -45,7 +46,14 @@ TEST_CASE("changes take the smallest of a list, a bitmap and a run, and one valu
 
 TEST_CASE("sums that partitions made apart are added once each") {
   const Site site = {"a.fal:1:1", "%lld + %lld"};
-  const Merge merge = {GENERATE(Merge::Kind::Update, Merge::Kind::Partial), 0, 0, 0, ScalarType::Int, 0, Merge::Op::Add, &site};
+  const Merge merge = {GENERATE(Merge::Kind::Update, Merge::Kind::Partial),
+                       0,
+                       0,
+                       0,
+                       ScalarType::Int,
+                       0,
+                       Merge::Op::Add,
+                       &site};
   const auto bytesOf = [](std::vector<int32_t>& values) { return reinterpret_cast<char*>(values.data()); };
   std::vector<int32_t> owner = {10, 20, INT32_MAX - 3};
   const auto add = [&](std::vector<int32_t> mirror, size_t row, int32_t amount) {

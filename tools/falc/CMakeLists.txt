@@ -1,3 +1,5 @@
+add_compile_options(${falc_lightly_optimised})
+
 file(READ emitted_project.cmake emitted_project)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS emitted_project.cmake)
 configure_file(configuration.h.in falc_configuration.h @ONLY)

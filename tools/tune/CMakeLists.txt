@@ -1,3 +1,5 @@
+add_compile_options(${falc_lightly_optimised})
+
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
