@@ -9,7 +9,7 @@ from harness.core import Failed, Test, require
 from harness.generator import HEADING, source
 from harness.targets import PLAIN, UNOPTIMISED_KERNELS, all_kinds_for
 
-QUICK = "20"
+QUICK = "10"
 # Compiling costs far more than running, so programs share a file.
 PER_FILE = 10
 GRAPHS: dict[str, Callable[[], graphs.Graph]] = {

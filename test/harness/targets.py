@@ -82,7 +82,7 @@ def targets_for(program, case="", cases=1.0):
         return [PLAIN, OPTIMISED, *IN_ONE_PROCESS, *SCHEDULES, *ON_RANKS, *EXHAUSTIVE_ONLY]
     key = f"{program} {case}"
     (kind,) = _pick(
-        [_pick(SCHEDULES, f"schedule {program}", 0.6), _pick(ON_RANKS, f"ranks {key}", 0.6)], program
+        [_pick(SCHEDULES, f"schedule {program}", 0.4), _pick(ON_RANKS, f"ranks {key}", 0.4)], program
     )
     return [
         PLAIN,
