@@ -7,6 +7,57 @@ namespace {
 
 enum class Form { Run, List, Bitmap };
 
+/// How the values are written. Close ones, such as distances, go as the least and a small offset each.
+enum Values : uint64_t { Whole, AllOne, Offsets8, Offsets16, ValueForms };
+
+template <class Offset, class T>
+void narrow(Message& message, size_t start, size_t count, T least) {
+  char* const bytes = message.data() + start;
+  for (size_t i = 0; i < count; ++i) {
+    T value = 0;
+    std::memcpy(&value, bytes + i * sizeof value, sizeof value);
+    const auto offset = static_cast<Offset>(value - least);
+    std::memcpy(bytes + i * sizeof offset, &offset, sizeof offset);
+  }
+  message.truncate(start + count * sizeof(Offset));
+  message.put(least);
+}
+
+/// Narrows the values at the end of the message, which begin at `start`, if their bits are close.
+template <class T>
+Values narrowed(Message& message, size_t start, size_t count) {
+  constexpr size_t run = 256;
+  constexpr size_t tooFew = 8;
+  if (count < tooFew) return Whole;
+  const auto* values = reinterpret_cast<const T*>(message.data() + start);
+  T least = values[0];
+  T greatest = values[0];
+  for (size_t first = 0; first < count; first += run) {
+    for (size_t i = first; i < std::min(first + run, count); ++i) {
+      least = std::min(least, values[i]);
+      greatest = std::max(greatest, values[i]);
+    }
+    if (greatest - least > UINT16_MAX) return Whole;
+  }
+  if (greatest - least > UINT8_MAX) return narrow<uint16_t>(message, start, count, least), Offsets16;
+  return narrow<uint8_t>(message, start, count, least), Offsets8;
+}
+
+template <class Offset, class T>
+Message widened(Message& message, size_t count) {
+  const auto* offsets = message.take<Offset>(count);
+  const auto least = message.take<T>();
+  Message values;
+  std::transform(offsets, offsets + count, values.extend<T>(count),
+                 [least](Offset offset) { return least + offset; });
+  return values;
+}
+
+template <class T>
+Message widened(Message& message, size_t count, Values form) {
+  return form == Offsets8 ? widened<uint8_t, T>(message, count) : widened<uint16_t, T>(message, count);
+}
+
 /// Both sides know the number of rows, so the count decides.
 Form formFor(size_t count, size_t rows) {
   if (count == rows) return Form::Run;
@@ -77,7 +128,8 @@ void putChanges(Message& message, const RowSet& changed, const char* values, siz
   bool uniform = false;
   if (count > 0)
     withRowBytes(rowBytes, [&](auto bytes) { uniform = allEqual(changed, values, bytes, places, only); });
-  message.put(uint64_t{2 * count + (uniform ? 1 : 0)});
+  const size_t head = message.size();
+  message.put(uint64_t{ValueForms * count + (uniform ? AllOne : Whole)});
   if (count == 0) return;
   const Form form = formFor(count, changed.rows());
   if (form == Form::Bitmap) message.put(changed.words().data(), changed.words().size());
@@ -87,25 +139,40 @@ void putChanges(Message& message, const RowSet& changed, const char* values, siz
   }
 
   if (uniform) return message.put(only, rowBytes);
-  if (form == Form::Run && places == nullptr) return message.put(values, count * rowBytes);
-  char* const packed = message.extend<char>(count * rowBytes);
-  withRowBytes(rowBytes, [&](auto bytes) {
-    forEachRow(changed, [&, to = packed](size_t row) mutable {
-      std::memcpy(to, values + (places != nullptr ? places[row] : row) * bytes, bytes);
-      to += bytes;
+  const size_t start = message.size();
+  if (form == Form::Run && places == nullptr) {
+    message.put(values, count * rowBytes);
+  } else {
+    char* const packed = message.extend<char>(count * rowBytes);
+    withRowBytes(rowBytes, [&](auto bytes) {
+      forEachRow(changed, [&, to = packed](size_t row) mutable {
+        std::memcpy(to, values + (places != nullptr ? places[row] : row) * bytes, bytes);
+        to += bytes;
+      });
     });
-  });
+  }
+  const Values written = rowBytes == 4   ? narrowed<uint32_t>(message, start, count)
+                         : rowBytes == 8 ? narrowed<uint64_t>(message, start, count)
+                                         : Whole;
+  *reinterpret_cast<uint64_t*>(message.data() + head) += written;
 }
 
 Changes::Changes(Message& message, size_t rows, size_t rowBytes) : rows_(rows), rowBytes_(rowBytes) {
   const auto head = message.take<uint64_t>();
-  count_ = head / 2;
+  count_ = head / ValueForms;
   if (count_ == 0) return;
   const Form form = formFor(count_, rows);
   if (form == Form::Bitmap) bitmap_ = message.take<uint64_t>((rows + 63) / 64);
   if (form == Form::List) list_ = message.take<uint32_t>(count_);
-  stride_ = head % 2 != 0 ? 0 : rowBytes;
-  values_ = message.take<char>(stride_ == 0 ? rowBytes : count_ * rowBytes);
+  const auto written = static_cast<Values>(head % ValueForms);
+  stride_ = written == AllOne ? 0 : rowBytes;
+  if (written == Whole || written == AllOne) {
+    values_ = message.take<char>(stride_ == 0 ? rowBytes : count_ * rowBytes);
+    return;
+  }
+  widened_ = rowBytes == 4 ? widened<uint32_t>(message, count_, written)
+                           : widened<uint64_t>(message, count_, written);
+  values_ = widened_.data();
 }
 
 void Changes::storeIn(char* values) const {

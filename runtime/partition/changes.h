@@ -1,4 +1,4 @@
-// Finds the rows of an array that changed, and sends only those, in the smallest of three encodings.
+// Finds the rows of an array that changed, and sends only those, in the smallest encoding.
 #pragma once
 
 #include <endian.h>
@@ -112,6 +112,7 @@ class Changes {
   const uint32_t* list_ = nullptr;
   const uint64_t* bitmap_ = nullptr;
   const char* values_ = nullptr;
+  Message widened_;
 };
 
 }  // namespace fal::rt

@@ -1,4 +1,5 @@
 #include <catch2/catch.hpp>
+#include <limits>
 #include <numeric>
 #include <random>
 
@@ -38,10 +39,28 @@ TEST_CASE("changes take the smallest of a list, a bitmap and a run, and one valu
     return message.size();
   };
   CHECK(bytesFor(2) == head + rows / 8 + 8);
-  std::iota(values.begin(), values.end(), 0);
+  std::iota(values.begin(), values.end(), 70000);
+  CHECK(bytesFor(1) == head + rows * 2 + 8);
+  for (int32_t& value : values) value = 70000 + value % 200;
+  CHECK(bytesFor(1) == head + rows + 8);
+  for (size_t row = 0; row < rows; ++row) values[row] = static_cast<int32_t>(row * 1000);
   CHECK(bytesFor(1) == head + rows * 4);
   CHECK(bytesFor(2) == head + rows / 8 + rows / 2 * 4);
   CHECK(bytesFor(100) == head + rows / 100 * 8);
+}
+
+TEMPLATE_TEST_CASE("close values arrive whole", "", uint32_t, uint64_t) {
+  const TestType spread = GENERATE(255, 256, 65535, 65536);
+  std::vector<TestType> values(21, std::numeric_limits<TestType>::max() - spread / 2);
+  values[3] = std::numeric_limits<TestType>::max();
+  values[20] = values[3] - spread;
+  std::vector<TestType> copy(values.size());
+  Message message;
+  putChanges(message, RowSet::all(values.size()), reinterpret_cast<const char*>(values.data()),
+             sizeof spread);
+  Changes(message, values.size(), sizeof spread).storeIn(reinterpret_cast<char*>(copy.data()));
+  CHECK(copy == values);
+  CHECK(message.atEnd());
 }
 
 TEST_CASE("sums that partitions made apart are added once each") {
