@@ -28,6 +28,7 @@ include_directories(${PROJECT_SOURCE_DIR})
 # For code that never walks a graph or a matrix, where more would only slow the build.
 set(falc_lightly_optimised $<$<CONFIG:Release>:-O1>)
 
+include(cmake/Batches.cmake)
 find_package(fmt REQUIRED)
 
 add_subdirectory(compiler)

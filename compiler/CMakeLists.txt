@@ -16,7 +16,7 @@ add_library(fal_front_end STATIC ${front_end_sources})
 target_link_libraries(fal_front_end PUBLIC fal_ir PRIVATE fal_grammar)
 
 file(GLOB pass_sources CONFIGURE_DEPENDS *.cpp analysis/*.cpp passes/*.cpp)
-if(pass_sources)
-  add_library(fal_passes STATIC ${pass_sources})
-  target_link_libraries(fal_passes PUBLIC fal_ir)
-endif()
+add_library(fal_passes STATIC ${pass_sources})
+target_link_libraries(fal_passes PUBLIC fal_ir)
+
+falc_build_in_batches(fal_source fal_ir fal_front_end fal_passes)

@@ -25,21 +25,24 @@ add_library(fal_kernel_text OBJECT device/kernel_source.cpp embedded_kernels.inc
 target_include_directories(fal_kernel_text PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(fal_kernel_text PRIVATE FMT_HEADER_ONLY)
 
-file(GLOB runtime_sources CONFIGURE_DEPENDS device/*.cpp driver/*.cpp library/*.cpp observe/*.cpp partition/*.cpp
-     program/*.cpp tune/*.cpp ${PROJECT_SOURCE_DIR}/stdlib/dense/*.cpp)
-list(FILTER runtime_sources EXCLUDE REGEX "/kernel_source\\.cpp$")
-add_library(fal_runtime STATIC ${runtime_sources} $<TARGET_OBJECTS:fal_kernel_text> $<TARGET_OBJECTS:fal_graph>)
+file(GLOB cold_sources CONFIGURE_DEPENDS device/*.cpp library/*.cpp observe/*.cpp program/*.cpp tune/*.cpp)
+list(FILTER cold_sources EXCLUDE REGEX "/kernel_source\\.cpp$")
+add_library(fal_cold OBJECT ${cold_sources})
+target_compile_options(fal_cold PRIVATE ${falc_lightly_optimised})
+target_compile_definitions(fal_cold PRIVATE FMT_HEADER_ONLY)
+target_include_directories(fal_cold PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(fal_cold PRIVATE OpenCL::OpenCL OpenMP::OpenMP_CXX)
+
+file(GLOB runtime_sources CONFIGURE_DEPENDS driver/*.cpp partition/*.cpp ${PROJECT_SOURCE_DIR}/stdlib/dense/*.cpp)
+add_library(fal_runtime STATIC ${runtime_sources} $<TARGET_OBJECTS:fal_cold> $<TARGET_OBJECTS:fal_kernel_text>
+                               $<TARGET_OBJECTS:fal_graph>)
 target_compile_definitions(fal_runtime PRIVATE FMT_HEADER_ONLY)
 target_link_libraries(fal_runtime PUBLIC OpenCL::OpenCL OpenMP::OpenMP_CXX LibArchive::LibArchive ZLIB::ZLIB ${ZSTD_LIBRARY}
                                          ${CMAKE_DL_LIBS})
 
-file(GLOB cold_sources device/*.cpp observe/*.cpp tune/*.cpp library/embedding.cpp program/c_files.cpp
-     program/command_line.cpp program/session.cpp program/stats_json.cpp)
-set_property(SOURCE ${cold_sources} PROPERTY COMPILE_OPTIONS ${falc_lightly_optimised})
-
-# These implement the headers that users of a generated library include.
-file(GLOB public_sources library/*.cpp comm/mpi/*.cpp)
-set_property(SOURCE ${public_sources} PROPERTY INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/include)
+falc_build_in_batches(fal_graph fal_cold fal_runtime)
+# The linker must be free to take fal_mpi's function instead.
+set_source_files_properties(comm/one_rank.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 find_path(METIS_INCLUDE_DIR metis.h)
 find_library(METIS_LIBRARY metis)
@@ -63,6 +66,7 @@ if(MPI_FOUND)
   # MPI's C++ bindings would need a library of their own.
   set(mpi_definitions OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
   target_compile_definitions(fal_mpi PUBLIC ${mpi_definitions})
+  target_include_directories(fal_mpi PRIVATE ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(fal_mpi PUBLIC MPI::MPI_C)
   set(FALC_MPI_DEFINITIONS ${mpi_definitions} PARENT_SCOPE)
   set(FALC_MPI_INCLUDE_DIRS ${MPI_C_INCLUDE_DIRS} PARENT_SCOPE)

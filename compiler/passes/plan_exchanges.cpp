@@ -26,8 +26,8 @@ Stmt withoutActivations(Stmt loop) {
   return loop;
 }
 
-struct Survey {
-  explicit Survey(Stage& surveyed)
+struct StageSurvey {
+  explicit StageSurvey(Stage& surveyed)
       : stage(surveyed), loop(withoutActivations(surveyed.loop)), effects(loop) {}
 
   /// The accesses to a variable that may lie outside the partition's own points.
@@ -63,7 +63,7 @@ class Planner {
     partitioned_ = use(newState("partitioned", TypeKind::Bool, true));
     fixCounts();
     for (Stage& stage : region_.stages) {
-      const Survey& each = surveys_.emplace_back(stage);
+      const StageSurvey& each = surveys_.emplace_back(stage);
       noteStage(stage, each.loop, each.effects, uses_);
     }
     readByStep_ = noteStep(region_.step.body, uses_);
@@ -81,10 +81,11 @@ class Planner {
         uses_[graph].reason = "in another kernel " + use.reason;
       }
     for (const auto& [graph, use] : uses_) sharing_.graphs[graph] = {use.reach, use.reason, std::nullopt};
-    for (Survey& each : surveys_) chooseMerges(each);
+    for (StageSurvey& each : surveys_) chooseMerges(each);
     sharing_.mirrored = readByStep_;
-    for (const Survey& each : surveys_) sharing_.mirrored.insert(each.mirrored.begin(), each.mirrored.end());
-    for (Survey& each : surveys_) chooseBroadcasts(each);
+    for (const StageSurvey& each : surveys_)
+      sharing_.mirrored.insert(each.mirrored.begin(), each.mirrored.end());
+    for (StageSurvey& each : surveys_) chooseBroadcasts(each);
 
     noteStepWrites();
     expand(region_.step.body, [&](Stmt&& stmt, Block& out) {
@@ -134,7 +135,7 @@ class Planner {
   }
 
   /// The skeleton's forward lists become those that lead to own points, so no other code may need them.
-  std::optional<Direction> sideForMirrors(const Survey& each) {
+  std::optional<Direction> sideForMirrors(const StageSurvey& each) {
     const Stmt* inner = each.stage.frontier ? separableEdges(each.loop, each.effects) : nullptr;
     if (inner == nullptr) return std::nullopt;
     const GraphUse& use = uses_[inner->object];
@@ -144,7 +145,7 @@ class Planner {
     return inner->direction;
   }
 
-  void chooseMerges(Survey& each) {
+  void chooseMerges(StageSurvey& each) {
     const std::optional<Direction> side = sideForMirrors(each);
     each.visitsMirrors = side.has_value();
     findMerges(each);
@@ -169,7 +170,7 @@ class Planner {
     }
   }
 
-  static void findMerges(Survey& each) {
+  static void findMerges(StageSurvey& each) {
     each.plan = {};
     each.plan.stage = each.stage.number;
     VarSet seen;
@@ -181,9 +182,9 @@ class Planner {
     }
   }
 
-  void chooseBroadcasts(Survey& writer) {
+  void chooseBroadcasts(StageSurvey& writer) {
     for (Var* property : writer.written) {
-      const auto needsIt = [&](const Survey& reader) {
+      const auto needsIt = [&](const StageSurvey& reader) {
         const bool later = reader.stage.number > writer.stage.number ||
                            (reader.stage.repeated && writer.stage.repeated) ||
                            (&reader == &writer && !writer.plan.whyTurns.empty());
@@ -230,7 +231,7 @@ class Planner {
     return stage.number;
   }
 
-  Block receiversFor(Survey& each) {
+  Block receiversFor(StageSurvey& each) {
     ExchangePlan& plan = each.plan;
     Block calls;
     if (each.stage.activates.empty()) return calls;
@@ -243,7 +244,7 @@ class Planner {
   }
 
   /// A repeated sweep over points, whose two parts together do what the whole would.
-  bool mayOverlap(const Survey& each) const {
+  bool mayOverlap(const StageSurvey& each) const {
     const ExchangePlan& plan = each.plan;
     const Var* graph = each.loop.object;
     return each.stage.repeated && !each.stage.frontier && each.loop.domain == Domain::Points &&
@@ -254,8 +255,9 @@ class Planner {
   }
 
   void surround(Stmt call, Block& out) {
-    Survey& each = *std::find_if(surveys_.begin(), surveys_.end(),
-                                 [&](const Survey& survey) { return survey.stage.number == call.integer; });
+    StageSurvey& each = *std::find_if(surveys_.begin(), surveys_.end(), [&](const StageSurvey& survey) {
+      return survey.stage.number == call.integer;
+    });
     ExchangePlan& plan = each.plan;
     if (patched_)
       out.push_back(ifThen(patched_, {assign(patched_, boolean(false)), exchangeAfter(add(refresh_))}));
@@ -289,7 +291,7 @@ class Planner {
   Region& region_;
   RegionSharing& sharing_;
   int& stageNumbers_;
-  std::deque<Survey> surveys_;
+  std::deque<StageSurvey> surveys_;
   std::vector<Stage> receivers_;
   GraphUses uses_;
   VarSet readByStep_;

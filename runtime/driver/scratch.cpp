@@ -60,20 +60,19 @@ void Scratch::bindPrivateBags(size_t number, size_t itemBytes, int64_t room,
 
 void Scratch::bind(size_t number, const Binding& binding, GraphView* view, int64_t room,
                    std::vector<KernelArgument>& arguments) {
-  using Kind = Binding::Kind;
   const bool gpu = device_.schedule() == Schedule::Gpu;
   const int workers = device_.workers();
   const int32_t slots = view != nullptr ? view->shape().slots : 0;
   switch (binding.kind) {
-    case Kind::Candidates:
+    case Binding::Kind::Candidates:
       arguments.emplace_back(
           array(number, gpu ? fal_frontier_bytes(slots, 1, slots)
                             : fal_frontier_bytes(slots, workers, fal_queue_capacity(slots))));
       break;
-    case Kind::InTiles:
-    case Kind::OutTiles: bindTiles(number, binding, *view, arguments); break;
-    case Kind::PrivateBags: bindPrivateBags(number, binding.itemBytes, room, arguments); break;
-    case Kind::Marks:
+    case Binding::Kind::InTiles:
+    case Binding::Kind::OutTiles: bindTiles(number, binding, *view, arguments); break;
+    case Binding::Kind::PrivateBags: bindPrivateBags(number, binding.itemBytes, room, arguments); break;
+    case Binding::Kind::Marks:
       arguments.emplace_back(array(number, gpu ? 0 : sizeof(uint) * workers * fal_bitmap_words(slots)));
       break;
     default: throw std::logic_error("a binding that is not scratch");

@@ -9,18 +9,20 @@
 namespace fal::rt {
 namespace {
 
-constexpr size_t word = 8;
+constexpr size_t wordBytes = 8;
 /// The code in the record of a name that another thread entered first.
 constexpr uint32_t unused = UINT32_MAX;
 
-size_t recordBytes(std::string_view name) { return word + (name.size() + word - 1) / word * word; }
+size_t recordBytes(std::string_view name) {
+  return wordBytes + (name.size() + wordBytes - 1) / wordBytes * wordBytes;
+}
 
 uint32_t hashOf(std::string_view name) { return std::hash<std::string_view>()(name) >> 32; }
 
 }  // namespace
 
 NameTable::Record NameTable::recordIn(uint64_t slot) const {
-  return {records_.data() + static_cast<uint32_t>(slot) * word - word};
+  return {records_.data() + static_cast<uint32_t>(slot) * wordBytes - wordBytes};
 }
 
 std::shared_lock<std::shared_mutex> NameTable::claim(size_t names, size_t bytes) {
@@ -37,9 +39,9 @@ std::shared_lock<std::shared_mutex> NameTable::claim(size_t names, size_t bytes)
 /// Leaves a margin, or else threads would take turns when their claims together do not fit.
 void NameTable::grow(size_t names, size_t bytes) {
   if (names > INT32_MAX) throw Error("there are more than 2147483647 points");
-  if (bytes >= word * UINT32_MAX) throw Error("the ids together are longer than 32 GiB");
+  if (bytes >= wordBytes * UINT32_MAX) throw Error("the ids together are longer than 32 GiB");
   if (bytes * 2 > records_.size()) {
-    HostArray<char> larger(std::min(std::max(bytes * 3, size_t{1} << 21), word * UINT32_MAX));
+    HostArray<char> larger(std::min(std::max(bytes * 3, size_t{1} << 21), wordBytes * UINT32_MAX));
     std::copy_n(records_.data(), usedBytes_.load(), larger.data());
     records_ = std::move(larger);
   }
@@ -59,8 +61,8 @@ char* NameTable::addRecord(std::string_view name) {
   char* record = &records_[usedBytes_.fetch_add(recordBytes(name), std::memory_order_relaxed)];
   const std::array<uint32_t, 2> head{static_cast<uint32_t>(codes_.fetch_add(1, std::memory_order_relaxed)),
                                      static_cast<uint32_t>(name.size())};
-  std::memcpy(record, head.data(), word);
-  name.copy(record + word, name.size());
+  std::memcpy(record, head.data(), wordBytes);
+  name.copy(record + wordBytes, name.size());
   return record;
 }
 
@@ -86,7 +88,7 @@ void NameTable::encodeBatch(const std::string_view* names, size_t count, uint32_
           --spareNames;
           spareBytes -= recordBytes(name);
         }
-        const uint64_t filled = hash << 32 | ((added - records_.data()) / word + 1);
+        const uint64_t filled = hash << 32 | ((added - records_.data()) / wordBytes + 1);
         if (__atomic_compare_exchange_n(&slots_[i], &slot, filled, false, __ATOMIC_RELEASE,
                                         __ATOMIC_ACQUIRE)) {
           return Record{added}.code();
@@ -101,7 +103,7 @@ void NameTable::encodeBatch(const std::string_view* names, size_t count, uint32_
     __builtin_prefetch(&slots_[home(hashes[i + 2 * ahead])]);
     const size_t soon = home(hashes[i + ahead]);
     const uint64_t likely = slotAt(slotAt(soon) >> 32 == hashes[i + ahead] ? soon : after(soon));
-    const char* name = records_.data() + static_cast<uint32_t>(likely) * word;
+    const char* name = records_.data() + static_cast<uint32_t>(likely) * wordBytes;
     __builtin_prefetch(name - 1);
     __builtin_prefetch(name + 31);
     codes[i] = codeOf(names[i], hashes[i]);

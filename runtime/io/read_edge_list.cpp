@@ -13,22 +13,21 @@
 namespace fal::rt {
 namespace {
 
-constexpr size_t npos = std::string_view::npos;
-
 bool isUrlEncoded(std::string_view id) {
-  return id.size() >= 3 && id[0] == '%' && id.substr(1, 2).find_first_not_of("0123456789ABCDEF") == npos;
+  return id.size() >= 3 && id[0] == '%' &&
+         id.substr(1, 2).find_first_not_of("0123456789ABCDEF") == std::string_view::npos;
 }
 
 bool isSpreadsheetError(std::string_view cell) {
   return cell == "#N/A" || (cell.size() > 4 && cell[1] != ' ' && (cell.back() == '!' || cell.back() == '?') &&
-                            cell.find_first_of("abcdefghijklmnopqrstuvwxyz") == npos);
+                            cell.find_first_of("abcdefghijklmnopqrstuvwxyz") == std::string_view::npos);
 }
 
 /// The weight in a dictionary of NetworkX, such as `{'weight': 3}`.
 std::string_view weightInDictionary(std::string_view dictionary) {
   constexpr std::string_view key = "'weight':";
   const size_t place = dictionary.find(key);
-  if (place == npos) return "1";
+  if (place == std::string_view::npos) return "1";
   const std::string_view rest = dictionary.substr(place + key.size());
   return trimmed(rest.substr(0, rest.find_first_of(",}")));
 }

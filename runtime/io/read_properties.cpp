@@ -11,16 +11,16 @@
 namespace fal::rt {
 namespace {
 
-struct Header {
+struct Heading {
   Dialect dialect;
   Cells names;
   int64_t line = 0;
 };
 
 /// The first row that is no comment, cut by the first separator that it holds. Moves the file past it.
-Header readHeader(TextFile& file) {
+Heading readHeading(TextFile& file) {
   for (const char separator : {'\t', ';', ',', '|', Dialect::blanks}) {
-    Header header{{separator, true}, {}, 0};
+    Heading header{{separator, true}, {}, 0};
     Tokenizer row(file.head(), header.dialect);
     try {
       if (!row.nextData("#%") || row.size() < 2) continue;
@@ -38,7 +38,7 @@ Header readHeader(TextFile& file) {
 class Join {
  public:
   Join(TextFile& file, const Topology& graph, const std::vector<Column>& columns)
-      : graph_(graph), columns_(columns), header_(readHeader(file)), seen_(graph.points) {
+      : graph_(graph), columns_(columns), header_(readHeading(file)), seen_(graph.points) {
     idPlace_ = findColumn(header_.names, "id").value_or(0);
     for (const Column& column : columns) {
       const auto place = findColumn(header_.names, column.name);
@@ -108,7 +108,7 @@ class Join {
 
   const Topology& graph_;
   const std::vector<Column>& columns_;
-  Header header_;
+  Heading header_;
   size_t idPlace_ = 0;
   /// Where the file has each of `columns_`.
   std::vector<size_t> places_;

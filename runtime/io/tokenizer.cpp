@@ -9,8 +9,6 @@
 namespace fal::rt {
 namespace {
 
-constexpr size_t npos = std::string_view::npos;
-
 constexpr size_t usualFields = 8;
 /// Times a byte, this is a word of eight of them.
 constexpr uint64_t each = 0x0101010101010101;
@@ -42,7 +40,7 @@ inline const char* readShortNumber(const char* at, uint32_t& number) {
 /// The place of the quote that closes the one at `open`.
 size_t closingQuote(std::string_view text, size_t open) {
   size_t close = text.find('"', open + 1);
-  while (close != npos && close + 1 < text.size() && text[close + 1] == '"')
+  while (close != std::string_view::npos && close + 1 < text.size() && text[close + 1] == '"')
     close = text.find('"', close + 2);
   return close;
 }
@@ -136,10 +134,10 @@ inline const char* Tokenizer::readText(const char* at, Field& field) {
 const char* Tokenizer::readQuoted(const char* at, Field& field) {
   const std::string_view rest(at, end_ - at);
   const size_t close = closingQuote(rest, 0);
-  if (close == npos) throw UnclosedQuote();
+  if (close == std::string_view::npos) throw UnclosedQuote();
   field.text = rest.substr(1, close - 1);
   linesRead_ += std::count(field.text.begin(), field.text.end(), '\n');
-  if (field.text.find('"') != npos) {
+  if (field.text.find('"') != std::string_view::npos) {
     std::string& plain = unescaped_.emplace_front();
     for (size_t i = 0; i < field.text.size(); i += field.text[i] == '"' ? 2 : 1) plain += field.text[i];
     field.text = plain;
@@ -235,7 +233,7 @@ size_t wholeRows(std::string_view text, Dialect dialect) {
   for (size_t open = text.find('"'); open < length; open = text.find('"', open + 1)) {
     if (!opensField(text, open, dialect.separator)) continue;
     const size_t lineEnd = text.substr(outside, open - outside).find_last_of("\r\n");
-    if (lineEnd != npos) rowStart = outside + lineEnd + 1;
+    if (lineEnd != std::string_view::npos) rowStart = outside + lineEnd + 1;
     outside = open;
     if (text.compare(rowStart, 2, "# ") == 0 || text.compare(rowStart, 2, "% ") == 0) continue;
     outside = open = closingQuote(text, open);

@@ -40,7 +40,7 @@ fal_member turned(fal_member member, bool transposed) {
   return member;
 }
 
-std::string shapeOf(const fal_member& member) { return dense::shapeOf(member.rows, member.columns); }
+std::string memberShape(const fal_member& member) { return shapeOf(member.rows, member.columns); }
 
 void requireSameSize(const Site& site, const char* intrinsic, const Batch& a, const Batch& b) {
   if (a.rows() != b.rows())
@@ -137,11 +137,11 @@ void gemm(const Site& site, Batch& a, Batch& b, Batch& c, double alpha, double b
     const fal_member right = turned(b.members()[i], transposeB);
     const fal_member& result = c.members()[i];
     if (left.columns != right.rows)
-      fail(site,
-           fmt::format("gemm cannot multiply {} by {}, in member {}", shapeOf(left), shapeOf(right), i));
+      fail(site, fmt::format("gemm cannot multiply {} by {}, in member {}", memberShape(left),
+                             memberShape(right), i));
     if (result.rows != left.rows || result.columns != right.columns)
-      fail(site, fmt::format("gemm of {} and {} does not give {}, in member {}", shapeOf(left),
-                             shapeOf(right), shapeOf(result), i));
+      fail(site, fmt::format("gemm of {} and {} does not give {}, in member {}", memberShape(left),
+                             memberShape(right), memberShape(result), i));
     // With what partly filled registers and the start of a product cost.
     work[i] = (left.rows + 2.0) * (right.columns + 4.0) * (left.columns + 8.0);
     largest = std::max<long>({largest, right.rows, right.columns});
@@ -178,7 +178,7 @@ void tridiagonal(const Site& site, Batch& bands, Batch& x) {
       fail(site, fmt::format(
                      "tridiagonal takes bands of 3 x n and right-hand sides of 1 x n or n x 1, but member {} "
                      "has {} and {}",
-                     i, shapeOf(system), shapeOf(right)));
+                     i, memberShape(system), memberShape(right)));
     work[i] = system.columns + 8.0;
   }
   Team team(site, x);

@@ -11,7 +11,7 @@ namespace {
 using Catch::Contains;
 
 template <class T>
-std::string bytesOf(std::initializer_list<T> values) {
+std::string packed(std::initializer_list<T> values) {
   return {reinterpret_cast<const char*>(values.begin()), values.size() * sizeof(T)};
 }
 
@@ -163,34 +163,33 @@ TEST_CASE("Graphalytics", "[io]") {
 }
 
 TEST_CASE("GAP's binary files", "[io]") {
-  const std::string header = '\0' + bytesOf<int64_t>({4, 3, 0, 2, 3, 4});
-  const std::string unsorted = header + bytesOf<int32_t>({2, 1, 0, 0});
+  const std::string header = '\0' + packed<int64_t>({4, 3, 0, 2, 3, 4});
+  const std::string unsorted = header + packed<int32_t>({2, 1, 0, 0});
   CHECK(outcome(unsorted, weighted()) == "3: 0-1:1 0-2:1");
   CHECK(outcomeOfPipe(unsorted) == "3: 0-1 0-2");
-  CHECK(outcome(header + bytesOf<int32_t>({2, 9, 1, -8, 0, -8, 0, 9}), weighted()) == "3: 0-1:-8 0-2:9");
-  CHECK(graphOf(header + bytesOf<int32_t>({1, 2, 0, 0})).simple);
-  CHECK_THAT(outcome(header + bytesOf<int32_t>({1, 3, 0, 0})), Contains("leads to point 3"));
-  CHECK_THAT(outcome(header + bytesOf<int32_t>({1, 2, 0, 1})), Contains("no reverse"));
-  CHECK_THAT(outcome(header + bytesOf<int32_t>({1})), Contains("cut off"));
-  CHECK_THAT(outcome('\0' + bytesOf<int64_t>({0, 2, 0, 5, 0})), Contains("offsets"));
-  CHECK_THAT(outcome('\1' + bytesOf<int64_t>({int64_t{1} << 40, 1 << 30, 0})), Contains("cut off"));
+  CHECK(outcome(header + packed<int32_t>({2, 9, 1, -8, 0, -8, 0, 9}), weighted()) == "3: 0-1:-8 0-2:9");
+  CHECK(graphOf(header + packed<int32_t>({1, 2, 0, 0})).simple);
+  CHECK_THAT(outcome(header + packed<int32_t>({1, 3, 0, 0})), Contains("leads to point 3"));
+  CHECK_THAT(outcome(header + packed<int32_t>({1, 2, 0, 1})), Contains("no reverse"));
+  CHECK_THAT(outcome(header + packed<int32_t>({1})), Contains("cut off"));
+  CHECK_THAT(outcome('\0' + packed<int64_t>({0, 2, 0, 5, 0})), Contains("offsets"));
+  CHECK_THAT(outcome('\1' + packed<int64_t>({int64_t{1} << 40, 1 << 30, 0})), Contains("cut off"));
 }
 
 TEST_CASE("Galois's binary files", "[io]") {
-  const std::string one = bytesOf<int64_t>({1, 4, 2, 1, 1, 1});
-  CHECK(outcome(one + bytesOf<int32_t>({1, 0, 6}), weighted()) == "2: 0>1:6");
-  CHECK(outcome(one + bytesOf<int32_t>({1, 6}), weighted()) == "2: 0>1:6");
-  CHECK(outcome(one + bytesOf<int32_t>({1, 0}) + bytesOf({0.5F}),
+  const std::string one = packed<int64_t>({1, 4, 2, 1, 1, 1});
+  CHECK(outcome(one + packed<int32_t>({1, 0, 6}), weighted()) == "2: 0>1:6");
+  CHECK(outcome(one + packed<int32_t>({1, 6}), weighted()) == "2: 0>1:6");
+  CHECK(outcome(one + packed<int32_t>({1, 0}) + packed({0.5F}),
                 weighted(ScalarType::Float, "galois-float")) == "2: 0>1:0.5");
-  CHECK(outcome(bytesOf<int64_t>({2, 0, 2, 1, 1, 1, 1})) == "2: 0>1");
+  CHECK(outcome(packed<int64_t>({2, 0, 2, 1, 1, 1, 1})) == "2: 0>1");
   for (const std::string& padding : {std::string(), std::string(8, '\0')})
-    CHECK(outcome(bytesOf<int64_t>({2, 4, 2, 1, 1, 1, 1}) + padding + bytesOf({6}), weighted()) ==
-          "2: 0>1:6");
-  CHECK_THAT(outcome(one + bytesOf<int32_t>({2, 0, 6})), Contains("leads to point 2"));
-  CHECK_THAT(outcome(bytesOf<int64_t>({1, 0, 2, 1, 2, 1, 1})), Contains("offsets"));
+    CHECK(outcome(packed<int64_t>({2, 4, 2, 1, 1, 1, 1}) + padding + packed({6}), weighted()) == "2: 0>1:6");
+  CHECK_THAT(outcome(one + packed<int32_t>({2, 0, 6})), Contains("leads to point 2"));
+  CHECK_THAT(outcome(packed<int64_t>({1, 0, 2, 1, 2, 1, 1})), Contains("offsets"));
   CHECK_THAT(outcome("p sp 2 1\na 1 2 3\nc the end of a long text\n", weighted(ScalarType::Int, "galois")),
              Contains("version 1 or 2"));
-  CHECK_THAT(outcome(bytesOf<int64_t>({1, 4, -1, -1})), Contains("cut off"));
+  CHECK_THAT(outcome(packed<int64_t>({1, 4, -1, -1})), Contains("cut off"));
 }
 
 TEST_CASE("compressed files are read to their end, whatever their name", "[io]") {
@@ -211,9 +210,9 @@ TEST_CASE("compressed files are read to their end, whatever their name", "[io]")
 TEST_CASE("xz may have padding, and zstd skippable frames and long windows", "[io]") {
   const std::string padded = compressed("1 2\n", ".xz") + std::string(4, '\0');
   CHECK(outcome(padded + padded) == "2: 1>2 1>2");
-  const std::string skippable = bytesOf<uint32_t>({0x184d2a50, 4, 0});
+  const std::string skippable = packed<uint32_t>({0x184d2a50, 4, 0});
   // A window of 2 GiB, and a last block of four bytes as they are.
-  const std::string wide = bytesOf<uint8_t>({0x28, 0xb5, 0x2f, 0xfd, 0, 21 << 3, 4 << 3 | 1, 0, 0}) + "2 3\n";
+  const std::string wide = packed<uint8_t>({0x28, 0xb5, 0x2f, 0xfd, 0, 21 << 3, 4 << 3 | 1, 0, 0}) + "2 3\n";
   CHECK(outcome(skippable + compressed("1 2\n", ".zst") + skippable + wide) == "3: 1>2 2>3");
 }
 

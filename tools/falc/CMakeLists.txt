@@ -10,6 +10,9 @@ add_executable(falc ${falc_sources})
 target_include_directories(falc PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(falc PRIVATE fal_codegen fal_passes fal_front_end fal_llvm_support fal_kernel_text
                                    fmt::fmt)
+falc_build_in_batches(falc)
+# Its options take the plainest names.
+set_source_files_properties(options.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(falc-devices list_devices.cpp)
 target_link_libraries(falc-devices PRIVATE fal_runtime)

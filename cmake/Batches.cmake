@@ -1,0 +1,22 @@
+# Most of the time to compile or lint a file goes on its headers, so the files of a folder are compiled several at
+# a time. Their names in anonymous namespaces must therefore differ.
+function(falc_build_in_batches)
+  set(batch_size 8)
+  foreach(target IN LISTS ARGN)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    # GCC takes an included source for a header.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+    get_target_property(sources ${target} SOURCES)
+    list(FILTER sources INCLUDE REGEX "\\.cpp$")
+    foreach(source IN LISTS sources)
+      get_filename_component(path "${source}" ABSOLUTE)
+      get_filename_component(folder "${path}" DIRECTORY)
+      get_filename_component(folder "${folder}" NAME)
+      string(MAKE_C_IDENTIFIER "${folder}" folder)
+      list(LENGTH seen_${target}_${folder} seen)
+      list(APPEND seen_${target}_${folder} "${source}")
+      math(EXPR batch "${seen} / ${batch_size}")
+      set_property(SOURCE "${source}" PROPERTY UNITY_GROUP ${folder}_${batch})
+    endforeach()
+  endforeach()
+endfunction()
