@@ -98,6 +98,7 @@ CPrinter::Text CPrinter::spell(const ir::ExprNode& expr) {
       return expr.type.isFloating() ? call(math(expr.text))
                                     : Text{"!!" + call(math(expr.text)).text, prefixPrecedence};
     case Op::Random: return call("fal_random");
+    case Op::EdgeIndex: return call("fal_edge_index");
     case Op::Hash: return call("fal_hash");
     case Op::Size: return postfix("fal_bag_size(" + storage(expr.var) + ")");
     case Op::Contains:
@@ -186,6 +187,9 @@ std::string CPrinter::graphQuery(const ir::ExprNode& expr) {
   const std::vector<ir::Expr>& operands = expr.operands;
   const auto arguments = [&] { return graph(expr.var, ir::partsFor(expr)) + ", " + list(operands); };
   const std::string tooFew = "index %lld is out of range: the point has %lld ";
+  const std::string noEdge =
+      "edge %lld is out of range: the graph has %lld edges, and NONE (as when there is no such edge) is -1";
+  const auto ofEdge = [&] { return operands[0]->type.kind == TypeKind::Edge; };
   switch (expr.op) {
     case Op::PointCount: return shape(expr.var) + ".points";
     case Op::EdgeCount: return shape(expr.var) + ".edges";
@@ -196,22 +200,31 @@ std::string CPrinter::graphQuery(const ir::ExprNode& expr) {
                      "point %lld is out of range: the graph has %lld points, and NONE is -1") +
              ")";
     case Op::EdgeAt:
-      return checked("index", list(operands) + ", " + shape(expr.var) + ".edges", expr.range,
-                     "edge %lld is out of range: the graph has %lld edges, and NONE (as when there is no "
-                     "such edge) is -1");
+      return checked("index", list(operands) + ", " + shape(expr.var) + ".edges", expr.range, noEdge);
+    case Op::ListedEdge: return "fal_listed_edge(" + arguments() + ")";
+    case Op::IsDeleted:
+      return (ofEdge() ? "fal_is_deleted_edge(" : "fal_is_deleted_point(") + arguments() + ")";
+    case Op::Living:
+      if (!ofEdge())
+        return checked("living_point", arguments(), expr.range,
+                       "the point with the index %lld has been deleted");
+      return checked("living_edge", fmt::format("{}, {}", arguments(), vocabulary.site(expr.range, noEdge)),
+                     expr.range, "edge %lld has been deleted");
     case Op::OutDegree: return "fal_out_degree(" + arguments() + ")";
     case Op::InDegree: return "fal_in_degree(" + arguments() + ")";
-    case Op::OutEdgeAt: return checked("out_arc", arguments(), expr.range, tooFew + "outgoing edges");
+    case Op::OutEdgeAt:
+      return fmt::format("fal_out_edge({}, {})", graph(expr.var, ir::partsFor(expr)),
+                         checked("out_arc", arguments(), expr.range, tooFew + "outgoing edges"));
     case Op::InEdgeAt:
       return fmt::format("fal_in_edge({}, {})", graph(expr.var, ir::partsFor(expr)),
                          checked("in_arc", arguments(), expr.range, tooFew + "incoming edges"));
     case Op::EdgeSource: return "fal_source(" + arguments() + ")";
-    case Op::EdgeTarget: return "fal_out_neighbour(" + arguments() + ")";
-    case Op::EdgeWeight: return fmt::format("fal_out_weight({}, {})", types.nameOf(expr.type), arguments());
+    case Op::EdgeTarget: return "fal_target(" + arguments() + ")";
+    case Op::EdgeWeight: return fmt::format("fal_weight({}, {})", types.nameOf(expr.type), arguments());
     case Op::EdgeTwin:
       return checked("twin", arguments(), expr.range, "edge %lld has no twin: the graph is directed");
     case Op::EdgeBetween: return "fal_edge_between(" + arguments() + ")";
-    case Op::HasEdge: return "(fal_edge_between(" + arguments() + ") != FAL_NONE)";
+    case Op::HasEdge: return "(fal_arc_between(" + arguments() + ") != FAL_NONE)";
     case Op::SlotOf: return "fal_slot_of(" + arguments() + ")";
     case Op::IndexOf: return "fal_index_of(" + arguments() + ")";
     default: return special(expr);

@@ -19,7 +19,9 @@ inline const PartSpelling& spellingOf(ir::GraphPart part) {
       {"OutWeights", "out_weights", "void"}, {"InBounds", "in_bounds", "long"},
       {"InEnds", "in_ends", "int"},          {"InWeights", "in_weights", "void"},
       {"InEdges", "in_edges", "long"},       {"Sources", "sources", "int"},
-      {"Indices", "indices", "int"},         {"SlotsOfIndices", "slots", "int"}};
+      {"Indices", "indices", "int"},         {"SlotsOfIndices", "slots", "int"},
+      {"OutEdges", "out_edges", "long"},     {"EdgeRecords", "edge_records", "fal_edge_record"},
+      {"EdgeList", "edge_list", "long"},     {"Deleted", "deleted", "fal_bool"}};
   return spellings[static_cast<int>(part)];
 }
 

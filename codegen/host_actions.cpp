@@ -47,6 +47,11 @@ std::string HostPrinter::callFor(const Stmt& stmt) {
     case Action::MakeUndirected: return method("makeUndirected");
     case Action::MakeSimple: return method("makeSimple");
     case Action::MergeEdges: return method("mergeEdges");
+    case Action::AddEdge:
+      return fmt::format("{}.addEdge<{}>({})", object, types.nameOf(arguments[2]->type), list(arguments));
+    case Action::DelEdge: return method("delEdge");
+    case Action::AddPoint: return method("addPoint");
+    case Action::DelPoint: return method("delPoint");
     case Action::Subgraph:
       return fmt::format("{}.makeSubgraph({}, {})", object, variable(arguments[0]->var),
                          storage(arguments[1]->var));

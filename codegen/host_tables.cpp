@@ -38,13 +38,11 @@ void HostPrinter::printRows(const ir::Expr& first, const ir::Var* named) {
   if (type.kind == TypeKind::Collection) {
     out.line("table.rows = fal_bag_size(" + storage(first->var) + ");");
   } else if (type.isProperty()) {
-    out.line(fmt::format("table.rows = {}.{};", shape(type.graph),
-                         type.kind == TypeKind::PointProperty ? "points" : "edges"));
+    out.line(variable(type.graph) +
+             (type.kind == TypeKind::PointProperty ? ".listPoints(table);" : ".listEdges(table);"));
   } else {
     out.line("table.rows = 1;");
   }
-  if (type.kind == TypeKind::PointProperty) out.line("table.ofPoints = true;");
-  if (type.kind == TypeKind::EdgeProperty) out.line(variable(type.graph) + ".addEndColumns(table);");
   if (type.kind == TypeKind::Collection && type.element->kind == TypeKind::Point && named != nullptr) {
     out.line("table.ofPoints = true;");
     out.line("table.points = " + variable(first->var) + ".begin();");

@@ -75,7 +75,7 @@ std::string printNeeds(const ir::Module& module, const Vocabulary& vocabulary) {
     const std::string quoted = vocabulary.quote(range).substr(3);
     text += "// Needs " + feature + ": " + quoted.substr(0, quoted.find(": ")) + "\n";
   }
-  return text;
+  return module.changesGraphs ? text + "#define FAL_CHANGING 1\n" : text;
 }
 
 }  // namespace fal::codegen

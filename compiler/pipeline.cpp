@@ -29,6 +29,7 @@ bool runPipeline(ir::Module& module, const Sources& sources, const PipelineOptio
   always("structure-control", ir::structureControl);
   always("simplify", ir::simplify);
   always("bind-edges", ir::bindEdges);
+  always("log-changes", ir::logChanges);
   always("lower-domains", ir::lowerDomains);
   always("simplify", ir::simplify);
   always("find-updates", ir::findUpdates);

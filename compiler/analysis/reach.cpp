@@ -27,7 +27,8 @@ void noteLists(const Block& block, const std::function<bool(const Var*, const Ex
   visit(block, [&](const Expr& expr) {
     if (expr->var == nullptr || expr->var->type.kind != TypeKind::Graph) return;
     const std::set<GraphPart> parts = partsFor(*expr);
-    if (parts.empty()) return;
+    // Every partition knows what has been deleted.
+    if (parts.empty() || expr->op == Op::IsDeleted || expr->op == Op::Living) return;
     countSides(uses[expr->var], parts);
     if (expr->op != Op::OutDegree && expr->op != Op::InDegree && expr->op != Op::HasEdge)
       needsAll(expr->var, asValues);

@@ -71,6 +71,11 @@ enum class Op {
   LeastWeight,     ///< Double; host only
   GreatestWeight,  ///< Double; host only
   Marked,          ///< (Point): whether this worker has marked it; device only
+  // These four occur only in a program that changes a graph.
+  IsDeleted,   ///< (Point or Edge): Bool
+  Living,      ///< (Point or Edge): the same, checked
+  ListedEdge,  ///< (Long): the Edge at that place of `g.edges`
+  EdgeIndex,   ///< (Edge): where edge properties keep its value
   // Of the collection or set o.
   Size,      ///< Long
   Contains,  ///< (item): Bool
@@ -81,6 +86,7 @@ enum class Op {
   // Host only.
   ArgumentCount,   ///< `argc`: Int
   Argument,        ///< `argv[(Long)]`: String
+  PathOf,          ///< (File): String
   ParseInteger,    ///< (String): Long, as `atol`
   ParseReal,       ///< (String): Double, as `atof`
   Section,         ///< Bool, always true: it guards the section numbered `integer` until separate-sections

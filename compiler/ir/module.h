@@ -65,6 +65,9 @@ struct Module {
   /// In scope throughout `main`.
   std::vector<Parameter> parameters;
 
+  /// Whether it changes any graph, and whether by deleting points; made by log-changes.
+  bool changesGraphs = false;
+  bool deletesPoints = false;
   /// What runs on the devices; made by outline-regions.
   std::vector<std::shared_ptr<Region>> regions;
   /// The graphs whose weights must be parsed; made by bind-resources.

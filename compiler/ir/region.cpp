@@ -33,6 +33,10 @@ std::set<GraphPart> partsFor(const ExprNode& expr) {
     case Op::HasEdge: return {Part::OutBounds, Part::OutEnds, Part::Indices};
     case Op::SlotOf: return {Part::Indices, Part::SlotsOfIndices};
     case Op::IndexOf: return {Part::Indices};
+    case Op::IsDeleted:
+    case Op::Living:
+      return {expr.operands[0]->type.kind == TypeKind::Edge ? Part::EdgeRecords : Part::Deleted};
+    case Op::ListedEdge: return {Part::EdgeList};
     default: return {};
   }
 }

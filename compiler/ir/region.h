@@ -21,7 +21,11 @@ enum class GraphPart {
   InEdges,
   Sources,
   Indices,
-  SlotsOfIndices
+  SlotsOfIndices,
+  OutEdges,
+  EdgeRecords,
+  EdgeList,
+  Deleted,
 };
 
 /// Why a point that is not a candidate would do nothing if it ran.

@@ -80,6 +80,11 @@ enum class Action {
   MakeSimple,
   MergeEdges,
   Subgraph,  ///< (graph, Bool edge property of it): o gets the edges that are marked
+  // These four may stand in a parallel loop until log-changes.
+  AddEdge,   ///< (Point, Point, weight): Edge
+  DelEdge,   ///< (Edge)
+  AddPoint,  ///< Point
+  DelPoint,  ///< (Point)
   /// (String): fills the point property o from a table; host only. Those that share one reading of the file
   /// follow each other, and `integer` counts the ones still to come.
   ReadProperty,

@@ -7,6 +7,8 @@ namespace {
 
 class SlotAssignment {
  public:
+  explicit SlotAssignment(const Module& module) : module_(module) {}
+
   /// Makes the variable a slot of the graph.
   void bindPoint(Var* point, Var* graph) {
     graphOf_[point] = graph;
@@ -38,6 +40,10 @@ class SlotAssignment {
         stmt.value = slot(stmt.object, stmt.value, stmt.range);
       if (isAction(stmt, Action::Activate) || isAction(stmt, Action::Mark))
         stmt.arguments[0] = slot(stmt.object, stmt.arguments[0], stmt.range);
+      if (isAction(stmt, Action::DelEdge))
+        stmt.arguments[0] = edge(stmt.object, stmt.arguments[0], stmt.range);
+      const int points = isAction(stmt, Action::AddEdge) ? 2 : isAction(stmt, Action::DelPoint) ? 1 : 0;
+      for (int i = 0; i < points; ++i) stmt.arguments[i] = index(stmt.object, stmt.arguments[i], stmt.range);
       if (isAction(stmt, Action::Union))
         for (Expr& point : stmt.arguments) point = index(stmt.object->type.graph, point, stmt.range);
     });
@@ -54,8 +60,13 @@ class SlotAssignment {
                                                       : nullptr;
       case Op::Element:
         operands[0] = expr->var->type.kind == TypeKind::PointProperty ? slot(graph, operands[0], range)
-                                                                      : edge(graph, operands[0], range);
+                                                                      : edgeIndex(graph, operands[0], range);
         break;
+      case Op::EdgeAt:
+        return module_.changesGraphs ? query(Op::ListedEdge, expr->type, graph, {expr}, range) : nullptr;
+      case Op::Living:
+        return expr->type.kind == TypeKind::Edge ? edge(graph, operands[0], range)
+                                                 : index(graph, operands[0], range);
       case Op::EdgeBetween:
       case Op::HasEdge: operands = {slot(graph, operands[0], range), index(graph, operands[1], range)}; break;
       case Op::OutDegree:
@@ -82,38 +93,49 @@ class SlotAssignment {
   }
 
   /// The point, known to be in the graph.
-  static Expr index(Var* graph, const Expr& point, SourceRange range) {
-    if ((point->op == Op::IndexOf || point->op == Op::PointAt) && point->var == graph) return point;
-    return query(Op::PointAt, TypeKind::Point, graph, {convert(TypeKind::Long, point)},
-                 range.file != 0 ? range : point->range);
+  Expr index(Var* graph, const Expr& point, SourceRange range) const {
+    if (point->op == Op::IndexOf && point->var == graph) return point;
+    if (range.file == 0) range = point->range;
+    const Expr inRange =
+        point->op == Op::PointAt && point->var == graph
+            ? point
+            : query(Op::PointAt, TypeKind::Point, graph, {convert(TypeKind::Long, point)}, range);
+    return module_.deletesPoints ? query(Op::Living, TypeKind::Point, graph, {inRange}, range) : inRange;
   }
 
-  static Expr indexOrNone(Var* graph, const Expr& point, SourceRange range) {
+  Expr indexOrNone(Var* graph, const Expr& point, SourceRange range) const {
     const Expr none = zero(TypeKind::Point);
     return makeExpr(Op::Select, TypeKind::Point,
                     {binary(Op::Equal, point, none), none, index(graph, point, range)});
   }
 
-  static Expr slot(Var* graph, const Expr& point, SourceRange range) {
+  Expr slot(Var* graph, const Expr& point, SourceRange range) const {
     if (point->op == Op::IndexOf && point->var == graph) return point->operands[0];
     return query(Op::SlotOf, TypeKind::Slot, graph, {index(graph, point, range)}, range);
   }
 
   Expr edge(Var* graph, const Expr& value, SourceRange range) const {
     const bool made = value->op == Op::OutEdgeAt || value->op == Op::InEdgeAt || value->op == Op::EdgeTwin ||
-                      value->op == Op::EdgeAt;
+                      value->op == Op::EdgeAt || value->op == Op::ListedEdge;
     const auto bound = graphOf_.find(value->var);
     if ((made && value->var == graph) || (bound != graphOf_.end() && bound->second == graph)) return value;
+    if (module_.changesGraphs) return query(Op::Living, TypeKind::Edge, graph, {value}, range);
     return query(Op::EdgeAt, TypeKind::Edge, graph, {convert(TypeKind::Long, value)}, range);
   }
 
+  Expr edgeIndex(Var* graph, const Expr& value, SourceRange range) const {
+    const Expr checked = edge(graph, value, range);
+    return module_.changesGraphs ? makeExpr(Op::EdgeIndex, TypeKind::Edge, {checked}, range) : checked;
+  }
+
+  const Module& module_;
   std::map<const Var*, Var*> graphOf_;
 };
 
 }  // namespace
 
 void assignSlots(Module& module) {
-  SlotAssignment slots;
+  SlotAssignment slots(module);
   std::vector<Block*> blocks;
   for (Function& function : module.functions) blocks.push_back(&function.body);
   for (const auto& region : module.regions) {

@@ -112,7 +112,15 @@ VarSet weightedGraphs(const Module& module) {
 }  // namespace
 
 void bindResources(Module& module) {
-  for (const auto& region : module.regions) Binder(*region).run();
+  for (const auto& region : module.regions) {
+    Binder(*region).run();
+    // A changed graph finds its way between arcs and edges by these.
+    for (Binding& binding : region->bindings)
+      if (module.changesGraphs && binding.kind == Kind::Graph &&
+          region->sharing.of(binding.object).reach == Reach::AllEdges)
+        binding.parts.insert({GraphPart::OutBounds, GraphPart::OutEnds, GraphPart::Indices,
+                              GraphPart::OutEdges, GraphPart::EdgeRecords});
+  }
   module.weighted = weightedGraphs(module);
 }
 

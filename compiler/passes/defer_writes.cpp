@@ -1,61 +1,10 @@
 #include "compiler/analysis/rules.h"
 #include "compiler/passes/build.h"
+#include "compiler/passes/log.h"
 #include "compiler/passes/passes.h"
 
 namespace fal::ir {
 namespace {
-
-/// The entries that one statement adds to a log, and the way back from an entry to what it recorded.
-class Log {
- public:
-  Log(Module& module, const std::string& name)
-      : module_(module), record_(module.structs.emplace_back(StructType{name + "_entry", {}})), name_(name) {
-    Type type(TypeKind::Struct);
-    type.record = &record_;
-    written_ = module.newVar("entry", type);
-    read_ = module.newVar("entry", type);
-    recording_.push_back(declare(written_));
-  }
-
-  /// Records a value, and gives it as the loop over the log sees it.
-  Expr record(const Expr& value) {
-    for (const auto& [recorded, recalled] : values_)
-      if (same(recorded, value)) return recalled;
-    const auto number = static_cast<int64_t>(record_.fields.size());
-    record_.fields.push_back({"value" + std::to_string(number), value->type});
-    recording_.push_back(assign(memberOf(use(written_), number), value));
-    return values_.emplace_back(value, memberOf(use(read_, value->range), number)).second;
-  }
-
-  Expr recordPlace(const Expr& place) {
-    std::vector<Expr> operands = place->operands;
-    const bool nested = place->op == Op::Field || place->op == Op::Index;
-    for (size_t i = 0; i < operands.size(); ++i)
-      operands[i] = nested && i == 0 ? recordPlace(operands[i]) : record(operands[i]);
-    return withOperands(place, std::move(operands));
-  }
-
-  /// Gives the statements that add an entry. `commit` runs for each entry after the loop.
-  Block close(Block commit, SourceRange range, Block& before, Block& after) {
-    Var* log = auxiliary(module_, before, name_, containerOf(TypeKind::Collection, read_->type));
-    recording_.push_back(action(Action::Append, log, {use(written_)}, range));
-    Var* index = module_.newVar("i", TypeKind::Long);
-    commit.insert(commit.begin(), declare(read_, itemOf(log, use(index), range)));
-    after.push_back(rangeLoop(index, sizeOf(log), std::move(commit), true, range));
-    after.back().auxiliary = true;
-    after.push_back(action(Action::Resize, log, {longConstant(0)}, range));
-    return std::move(recording_);
-  }
-
- private:
-  Module& module_;
-  StructType& record_;
-  std::string name_;
-  Var* written_;
-  Var* read_;
-  Block recording_;
-  std::vector<std::pair<Expr, Expr>> values_;
-};
 
 class Deferral {
  public:
@@ -136,7 +85,8 @@ class Deferral {
     }
     Var* index = module_.newVar("i", TypeKind::Long);
     return rangeLoop(index, query(Op::EdgeCount, TypeKind::Long, graph),
-                     body(convert(TypeKind::Edge, use(index))), true, loop_.range);
+                     body(query(Op::EdgeAt, TypeKind::Edge, graph, {use(index)}, loop_.range)), true,
+                     loop_.range);
   }
 
   Expr readAtStart(const Expr& expr) const {

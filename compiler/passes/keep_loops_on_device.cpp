@@ -50,7 +50,7 @@ Stmt asPlainLoop(Module& module, Stmt&& counted, Block& out) {
 /// driver prints it and lets the region go on.
 void printFromStages(Module& module, Block& block) {
   for (Stmt& stmt : block) {
-    if (stmt.parallel) continue;
+    if (stmt.parallel || (isLoop(stmt) && !holdsParallelLoop(stmt))) continue;
     printFromStages(module, stmt.body);
     printFromStages(module, stmt.other);
     if (!isAction(stmt, Action::Print) || stmt.arguments[0]->op != Op::StandardStream ||
@@ -83,8 +83,11 @@ void keepLoopsOnDevice(Module& module) {
         unsteady.merge(declaredIn(stmt.body));
         hoistDeclarations(module, stmt.body, unsteady, out);
         spellOutCopies(module, stmt.body, true);
-        printFromStages(module, stmt.body);
-        printFromStages(module, stmt.other);
+        // Where the loop needs the host anyway, each line would cost a launch.
+        Stmt printing = stmt;
+        printFromStages(module, printing.body);
+        printFromStages(module, printing.other);
+        if (fitsInStep(printing)) stmt = std::move(printing);
       }
       out.push_back(std::move(stmt));
     });

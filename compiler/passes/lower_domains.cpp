@@ -55,7 +55,10 @@ class DomainLowering {
   Stmt overIndices(Stmt&& loop) {
     const bool points = loop.domain == Domain::Points;
     Var* index = module_.newVar("i", points ? TypeKind::Int : TypeKind::Long, loop.range);
-    loop.body.insert(loop.body.begin(), declare(loop.var, convert(loop.var->type, use(index))));
+    loop.body.insert(
+        loop.body.begin(),
+        declare(loop.var, points ? convert(loop.var->type, use(index))
+                                 : query(Op::EdgeAt, loop.var->type, loop.object, {use(index)}, loop.range)));
     return rangeLoop(index, query(points ? Op::PointCount : Op::EdgeCount, index->type, loop.object),
                      std::move(loop.body), false, loop.range);
   }

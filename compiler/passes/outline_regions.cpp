@@ -9,29 +9,6 @@
 namespace fal::ir {
 namespace {
 
-/// Whether a step can do it. A loop with no parallel one inside is left to the host, which is faster at it.
-bool fitsInStep(const Stmt& stmt) {
-  if (stmt.parallel) return std::all_of(stmt.arguments.begin(), stmt.arguments.end(), deviceComputes);
-  const std::vector<Expr> exprs = exprsOf(stmt);
-  if (!std::all_of(exprs.begin(), exprs.end(), deviceComputes)) return false;
-  if (!std::all_of(stmt.body.begin(), stmt.body.end(), fitsInStep) ||
-      !std::all_of(stmt.other.begin(), stmt.other.end(), fitsInStep))
-    return false;
-  switch (stmt.kind) {
-    case StmtKind::Declare: return deviceHolds(stmt.var->type);
-    case StmtKind::Update: return stmt.var == nullptr && !holdsParallelLoop(stmt);
-    case StmtKind::Loop: return holdsParallelLoop(stmt);
-    case StmtKind::Action:
-      return (stmt.action == Action::Fail && exprs.size() <= mostMessageOperands) ||
-             stmt.action == Action::Resize || stmt.action == Action::Append;
-    case StmtKind::ForEach:
-    case StmtKind::Call:
-    case StmtKind::Return:
-    case StmtKind::Launch: return false;
-    default: return true;
-  }
-}
-
 /// Makes one region of a run of statements.
 class RegionBuilder {
  public:

@@ -17,6 +17,10 @@ void simplify(Module& module);
 /// them.
 void bindEdges(Module& module);
 
+/// Puts the changes that a parallel loop makes to a graph into logs, which host code applies after it. Makes
+/// loops skip deleted points, and a serial loop that changes its own graph walk a copy of its list.
+void logChanges(Module& module);
+
 /// Leaves only parallel loops over points and edges, and loops over ranges and neighbours. A worklist becomes
 /// rounds. From here on, Resize leaves new items as they happen to be, and a parallel loop has no Copy or
 /// Swap.

@@ -11,10 +11,10 @@ bool isSection(const Stmt& stmt) { return stmt.kind == StmtKind::If && stmt.valu
 
 /// Whether the order in which it runs could show outside the program's variables.
 bool isSeenOutside(const Stmt& stmt) {
-  constexpr Action inside[] = {Action::Fail,       Action::Append,         Action::Resize,
-                               Action::Sort,       Action::Union,          Action::Copy,
-                               Action::Swap,       Action::MakeUndirected, Action::MakeSimple,
-                               Action::MergeEdges, Action::Subgraph};
+  constexpr Action inside[] = {
+      Action::Fail,     Action::Append,  Action::Resize,         Action::Sort,       Action::Union,
+      Action::Copy,     Action::Swap,    Action::MakeUndirected, Action::MakeSimple, Action::MergeEdges,
+      Action::Subgraph, Action::AddEdge, Action::DelEdge,        Action::AddPoint,   Action::DelPoint};
   if (stmt.kind == StmtKind::Launch) {
     const std::vector<Block*> blocks = stmt.region->blocks();
     return std::any_of(blocks.begin(), blocks.end(), [](const Block* block) {

@@ -21,42 +21,31 @@ const Table& table() {
   return all;
 }
 
-/// Says why a name that C, Falcon or a later Fal knows cannot be called; gives false for any other name.
+/// Says why a name that C or Falcon knows cannot be called; gives false for any other name.
 bool refuseKnown(Context& context, const ast::Name& name, bool isMethod) {
   struct Group {
     bool methods;
-    Diag id;
     const char* what;
     std::set<std::string_view> names;
   };
   static const std::vector<Group> groups = {
       {true,
-       Diag::NotSupportedYet,
-       "changing a graph",
-       {"addEdge", "delEdge", "addPoint", "delPoint", "deledge", "delpoint"}},
-      {true,
-       Diag::Unsupported,
        "one of Falcon's methods",
        {"readNodes", "sortEdges", "acyclic", "makePartition", "updatePartition", "updateFunction"}},
       {false,
-       Diag::Unsupported,
        "a function of Falcon or CUDA",
        {"INCR", "DECR", "CAS", "genericbarrier", "atomicAdd", "rsqrtf"}},
       {false,
-       Diag::Unsupported,
        "which allocates memory; use a property or a Collection",
        {"malloc", "calloc", "realloc", "free"}},
       {false,
-       Diag::Unsupported,
        "one of C's string functions; use '==', '=', 'readLine' and 'sscanf'",
        {"strcmp", "strcpy", "strcat", "strlen", "sprintf", "snprintf", "fgets"}},
-      {false, Diag::Unsupported, "which keeps a state; use 'random(seed, i)'", {"rand", "srand"}},
+      {false, "which keeps a state; use 'random(seed, i)'", {"rand", "srand"}},
   };
   for (const Group& group : groups) {
     if (group.methods != isMethod || group.names.count(name.text) == 0) continue;
-    context.fail(group.id, name.range,
-                 {group.id == Diag::Unsupported ? "'" + name.str() + "', " + group.what
-                                                : group.what + (" ('" + name.str() + "')")});
+    context.fail(Diag::Unsupported, name.range, {"'" + name.str() + "', " + group.what});
     return true;
   }
   return false;

@@ -65,6 +65,8 @@ Expr printedText(Context& context, const FormatPiece& piece, const ast::Expr& ar
   if (value && isOpen(value)) value = coerce(context, TypeKind::Point, value, argument.range);
   if (!value) return nullptr;
   if (value->type.kind == TypeKind::Point) return idOf(context, value, argument.range);
+  if (value->type.kind == TypeKind::File)
+    value = ir::makeExpr(Op::PathOf, TypeKind::String, {value}, argument.range);
   if (value->type.kind != TypeKind::String) return mismatch(context, piece, value, argument.range);
   const bool suitsDevices = value->op == Op::Constant || value->op == Op::PointId;
   return suitsDevices ||

@@ -42,6 +42,8 @@ constexpr Query queries[] = {
     {TypeKind::Graph, "isUndirected", Op::IsUndirected, TypeKind::Bool},
     {TypeKind::Point, "x", Op::Convert, TypeKind::Int},
     {TypeKind::Point, "id", Op::PointId, TypeKind::String},
+    {TypeKind::Point, "isdel", Op::IsDeleted, TypeKind::Bool},
+    {TypeKind::Edge, "isdel", Op::IsDeleted, TypeKind::Bool},
     {TypeKind::Edge, "src", Op::EdgeSource, TypeKind::Point},
     {TypeKind::Edge, "dst", Op::EdgeTarget, TypeKind::Point},
     {TypeKind::Edge, "twin", Op::EdgeTwin, TypeKind::Edge},
@@ -86,8 +88,6 @@ Expr unknownMember(Context& context, const Expr& object, const ast::Name& name) 
   if (findBuiltin(kind, name.text) != nullptr)
     return context.fail(Diag::NotAValue, name.range,
                         {"'" + name.str() + "' is a method; write '" + name.str() + "(...)'"});
-  if (name.text == "isdel")
-    return context.fail(Diag::NotSupportedYet, name.range, {"changing a graph ('isdel')"});
   std::vector<std::string> known;
   for (const List& list : lists)
     if (list.owner == kind) known.emplace_back(list.name);

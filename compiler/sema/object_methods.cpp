@@ -58,6 +58,32 @@ Expr lowerReadProperties(Context& context, const Call& call) {
   return nothing();
 }
 
+Expr lowerAddEdge(Context& context, const Call& call) {
+  Var* graph = call.object->var;
+  const Type& weight = *graph->type.element;
+  std::vector<Type> types = {TypeKind::Point, TypeKind::Point, weight};
+  types.resize(call.count());
+  auto arguments = lowerArguments(context, call, types);
+  if (!arguments || (call.used && !context.requireHost("the edge that 'addEdge' gives", call.range())))
+    return nullptr;
+  if (call.count() == 2) arguments->push_back(ir::constant(weight, 1));
+  return context.emitWithResult(ir::action(Action::AddEdge, graph, *arguments, call.range()), "added",
+                                call.used ? elementType(TypeKind::Edge, graph) : TypeKind::Void);
+}
+
+Expr lowerAddPoint(Context& context, const Call& call) {
+  Var* graph = call.object->var;
+  return context.emitWithResult(ir::action(Action::AddPoint, graph, {}, call.range()), "added",
+                                elementType(TypeKind::Point, graph));
+}
+
+Expr lowerDelEdge(Context& context, const Call& call) {
+  const Expr edge = lowerValue(context, call[0]);
+  if (!edge || !checkEdgeGraph(context, edge->type.graph, call.object->var, call[0].range)) return nullptr;
+  const Expr doomed = coerce(context, TypeKind::Edge, edge, call[0].range);
+  return doomed ? act(context, call, Action::DelEdge, {doomed}) : nullptr;
+}
+
 Expr lowerDegree(Context& context, const Call& call) {
   Var* graph = graphOf(context, call.object, call.range());
   const Op op = call.name().text == "getInDegree" ? Op::InDegree : Op::OutDegree;
@@ -142,6 +168,12 @@ std::vector<Builtin> objectMethods() {
       command(graph, "mergeEdges", Action::MergeEdges, {}),
       operation(graph, "getedge", Op::EdgeBetween, {point, point}, TypeKind::Edge),
       operation(graph, "hasEdge", Op::HasEdge, {point, point}, TypeKind::Bool),
+      {graph, "addEdge", 2, 3, Effect::Anywhere, lowerAddEdge},
+      {graph, "addPoint", 0, 0, Effect::Anywhere, lowerAddPoint},
+      {graph, "delEdge", 1, 1, Effect::Anywhere, lowerDelEdge},
+      {graph, "deledge", 1, 1, Effect::Anywhere, lowerDelEdge},
+      command(graph, "delPoint", Action::DelPoint, {point}, TypeKind::Void, Effect::Anywhere),
+      command(graph, "delpoint", Action::DelPoint, {point}, TypeKind::Void, Effect::Anywhere),
       {graph, "readProperties", 2, anyNumber, Effect::Host, lowerReadProperties},
       {graph, "getweight", 2, 2, Effect::None, lowerWeight},
       {graph, "getWeight", 2, 2, Effect::None, lowerWeight},

@@ -3,7 +3,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <string>
 
 #include "runtime/base/error.h"
@@ -48,6 +50,24 @@ void Memory::shrink(size_t bytes) {
   if (kept < mapped_) munmap(static_cast<char*>(data_) + kept, mapped_ - kept);
   mapped_ = kept;
   size_ = bytes;
+}
+
+void Memory::grow(size_t bytes) {
+  if (pagesFor(bytes) > mapped_) {
+    Memory larger(std::max(bytes, 2 * size_));
+    std::copy_n(static_cast<const char*>(data_), size_, static_cast<char*>(larger.data_));
+    swap(larger);
+  } else {
+    // The slack may hold what `shrink` left.
+    std::memset(static_cast<char*>(data_) + size_, 0, std::min(bytes - size_, pageSize() + slack));
+  }
+  size_ = bytes;
+}
+
+Memory Memory::copy() const {
+  Memory made(size_);
+  std::copy_n(static_cast<const char*>(data_), size_, static_cast<char*>(made.data_));
+  return made;
 }
 
 size_t Memory::mapFile(int descriptor, uint64_t offset) {

@@ -29,6 +29,9 @@ class Memory {
   size_t size() const { return size_; }
   /// Gives the pages past `bytes` back to the system.
   void shrink(size_t bytes);
+  /// Adds zeros at the end, and may move. Growing by small steps costs no more than by one.
+  void grow(size_t bytes);
+  Memory copy() const;
   /// Puts a file's bytes from `offset` on in place of as many whole pages as it can, and gives their length;
   /// the rest is for the caller to read. Writes do not reach the file, and replacing the file changes
   /// nothing.
@@ -59,6 +62,8 @@ class HostArray {
   T* begin() const { return data(); }
   T* end() const { return data() + size(); }
   void shrink(size_t count) { memory_.shrink(count * sizeof(T)); }
+  void grow(size_t count) { memory_.grow(count * sizeof(T)); }
+  HostArray copy() const { return HostArray(memory_.copy()); }
   const Memory& memory() const { return memory_; }
 
  private:

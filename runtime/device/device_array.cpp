@@ -185,6 +185,18 @@ void DeviceArray::wrote(size_t first, size_t bytes) {
     memory_.copy(true, buffer_, data_, first, bytes);
 }
 
+void DeviceArray::wrote(const std::vector<Range>& ranges) {
+  if (nonzero_) nonzero_->insert(nonzero_->end(), ranges.begin(), ranges.end());
+  if (newest_ != Newest::Device || memory_.inPlace_) return;
+  size_t total = 0;
+  for (const Range& range : ranges) total += range.second;
+  observeTransfer(memory_.observer_, true, total, [&] {
+    for (const auto& [first, bytes] : ranges)
+      memory_.transfers_.enqueueWriteBuffer(buffer_, CL_FALSE, first, bytes, data_ + first);
+    memory_.transfers_.finish();
+  });
+}
+
 char* DeviceArray::onHost(size_t bytes) {
   read(0, std::min(bytes, size_));
   nonzero_.reset();

@@ -74,6 +74,8 @@ class DeviceMemory {
 class DeviceArray {
  public:
   enum class Use { Read, Write };
+  /// The first byte, and how many.
+  using Range = std::pair<size_t, size_t>;
 
   /// `host` must outlive it.
   DeviceArray(Device& device, const Memory& host, Use use = Use::Write);
@@ -103,6 +105,8 @@ class DeviceArray {
   /// The same for a part: only it is up to date, and changes count once they are told to `wrote`.
   char* read(size_t first, size_t bytes);
   void wrote(size_t first, size_t bytes);
+  /// Many parts, with one wait for all.
+  void wrote(const std::vector<Range>& ranges);
   /// The host's memory as it is, for overwriting a part.
   char* data() const { return data_; }
   /// Gives the device's memory back.
@@ -129,7 +133,7 @@ class DeviceArray {
   cl::Buffer buffer_;
   Newest newest_ = Newest::Host;
   /// While the host's is the newest: the runs of it that the device needs, if not all.
-  std::optional<std::vector<std::pair<size_t, size_t>>> nonzero_;
+  std::optional<std::vector<Range>> nonzero_;
   bool staysOnHost_ = false;
   std::atomic<int> holders_ = 0;
   std::list<DeviceArray*>::iterator place_;

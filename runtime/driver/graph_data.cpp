@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "runtime/base/stopwatch.h"
 
@@ -31,7 +32,7 @@ double deviceBytes(const SpreadGraph& graph) {
 }  // namespace
 
 GraphData::GraphData(Topology topology, Transport& transport, Stats& stats)
-    : transport_(transport), stats_(stats), header_(headerOf(topology)) {
+    : transport_(transport), stats_(stats) {
   keepWhole(std::move(topology));
 }
 
@@ -42,21 +43,41 @@ GraphData::GraphData(Slab slab, Transport& transport, Stats& stats)
     return;
   }
   const std::vector<int32_t> degrees = transport.gathered(maxDegree(slab.rows.out));
-  const int32_t points = header_.points;
-  shape_ = {slab.edges,
-            slab.edges,
-            points,
-            points,
-            0,
-            points,
-            header_.undirected ? 1 : 0,
-            *std::max_element(degrees.begin(), degrees.end())};
+  shape_ = wholeShape(header_, slab.edges, *std::max_element(degrees.begin(), degrees.end()));
   slab_ = std::move(slab);
 }
 
-void GraphData::keepWhole(Topology topology) { shape_ = whole_.emplace(std::move(topology), stats_).shape(); }
+std::shared_ptr<GraphData> GraphData::changeable(GraphData& original) {
+  std::shared_ptr<GraphData> copy(new GraphData(original.transport_, original.stats_));
+  copy->owners_ = original.owners_;
+  if (original.changed_) {
+    copy->changed_ = std::make_unique<ChangedArrays>(*original.changing(), original.stats_);
+    return copy;
+  }
+  const Topology& topology = original.topology();
+  const Stopwatch stopwatch(original.stats_.prepareSeconds);
+  copy->changed_ = std::make_unique<ChangedArrays>(topology, original.stats_);
+  copy->changing()->weightRange = original.weightRange_;
+  return copy;
+}
+
+void GraphData::keepWhole(Topology topology) {
+  header_ = headerOf(topology);
+  shape_ = whole_.emplace(std::move(topology), stats_).shape();
+}
+
+void GraphData::dropOutdated() {
+  if (!changed_ || std::exchange(version_, changing()->version()) == changing()->version()) return;
+  whole_.reset();
+  for (auto next = distributions_.begin(); next != distributions_.end();) {
+    const bool holds =
+        next->first.second == Reach::AllEdges && next->second->layout(0).shape.points == shape().points;
+    next = holds ? std::next(next) : distributions_.erase(next);
+  }
+}
 
 SpreadGraph GraphData::rows() {
+  if (changed_) whole();
   SpreadGraph graph = {&header_, shape_.edges, {}, &transport_};
   const int64_t rank = transport_.rank();
   if (slab_) {
@@ -73,6 +94,8 @@ SpreadGraph GraphData::rows() {
 }
 
 WholeGraph& GraphData::whole() {
+  dropOutdated();
+  if (changed_ && !whole_) keepWhole(changing()->packed());
   if (!whole_) {
     const Stopwatch stopwatch(stats_.prepareSeconds);
     Topology topology = headerOf(header_);
@@ -83,32 +106,58 @@ WholeGraph& GraphData::whole() {
   return *whole_;
 }
 
+const Memory& GraphData::part(GraphPart which) {
+  if (changed_) return changed_->part(which);
+  // A graph that is still spread over the ranks has no holes, and need not be gathered to say so.
+  return (which & ledgerParts) != 0 && !whole_ ? nothing_ : whole().part(which);
+}
+
+/// Points stay with their owners until the graph has doubled.
+const Owners& GraphData::ownersFor(Partitions& partitions, const Deal& deal, bool byRange) {
+  Ownership& kept = owners_[{&deal, byRange}];
+  const int64_t size = shape().edges + shape().points;
+  if (kept.owners && size <= 2 * kept.size) {
+    if (kept.owners->points() < shape().points)
+      kept.owners = std::make_shared<Owners>(kept.owners->extended(shape().points, deal.count()));
+    return *kept.owners;
+  }
+  const SpreadGraph graph = rows();
+  const std::vector<double> shares = partitions.shares(deal, deviceBytes(graph));
+  const std::string& method = partitions.options().method;
+  // A file knows nothing of the points that a program adds.
+  if (byRange || (graph.header->grown && !isPartitioner(method))) {
+    kept = {std::make_shared<Owners>(ownersByRange(graph, shares)), size};
+  } else {
+    const Stopwatch choosing(stats_.partitionSeconds);
+    kept = {std::make_shared<Owners>(chooseOwners(graph, shares, method, stats_.partitioner)), size};
+  }
+  return *kept.owners;
+}
+
 const std::shared_ptr<Distribution>& GraphData::distribution(Partitions& partitions, const Deal& deal,
                                                              Reach reach) {
+  dropOutdated();
   if (const auto found = distributions_.find({&deal, reach}); found != distributions_.end())
     return found->second;
-  if (reach == Reach::AllEdges) whole();
-  const Stopwatch stopwatch(stats_.prepareSeconds);
-  const SpreadGraph graph = rows();
-  const auto shares = [&] { return partitions.shares(deal, deviceBytes(graph)); };
+  if (reach == Reach::AllEdges && !changed_) whole();
+  // Laying a changing graph out again is part of what its changes cost.
+  double uncounted = 0;
+  const Stopwatch stopwatch(changed_ ? uncounted : stats_.prepareSeconds);
+  const Owners& owners = ownersFor(partitions, deal, reach == Reach::AllEdges);
   if (reach == Reach::AllEdges)
-    return distributions_[{&deal, reach}] =
-               std::make_shared<Distribution>(deal, shape_, ownersByRange(graph, shares()));
+    return distributions_[{&deal, reach}] = std::make_shared<Distribution>(deal, shape(), owners);
 
-  const PartitionOptions& options = partitions.options();
-  if (owners_.count(&deal) == 0) {
-    const Stopwatch choosing(stats_.partitionSeconds);
-    owners_[&deal] = chooseOwners(graph, shares(), options.method, stats_.partitioner);
-  }
-  auto made = std::make_shared<Distribution>(deal, graph, shape_, owners_[&deal], reach == Reach::AllPoints,
-                                             options.shuffleSlots, stats_);
+  const SpreadGraph graph = rows();
+  auto made = std::make_shared<Distribution>(deal, graph, shape_, owners, reach == Reach::AllPoints,
+                                             partitions.options().shuffleSlots, stats_);
   slab_.reset();
   return distributions_[{&deal, reach}] = std::move(made);
 }
 
 std::pair<double, double> GraphData::weightRange() {
-  if (shape_.edges == 0 || header_.weightType == ScalarType::None) return {1, 1};
-  if (!weightRange_) {
+  if (shape().edges == 0 || header().weightType == ScalarType::None) return {1, 1};
+  auto& known = changed_ ? changing()->weightRange : weightRange_;
+  if (!known) {
     const Stopwatch stopwatch(stats_.prepareSeconds);
     struct Range {
       double least = std::numeric_limits<double>::infinity();
@@ -122,9 +171,9 @@ std::pair<double, double> GraphData::weightRange() {
       range.widen(least, greatest);
     }
     for (const Range& other : transport_.gathered(range)) range.widen(other.least, other.greatest);
-    weightRange_ = {range.least, range.greatest};
+    known = {range.least, range.greatest};
   }
-  return *weightRange_;
+  return *known;
 }
 
 }  // namespace fal::rt

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/graph/topology.h"
+#include "runtime/kernels/layout.h"
 
 namespace fal::rt {
 
@@ -16,7 +17,20 @@ enum GraphPart : unsigned {
   Sources = 1U << 7U,
   Indices = 1U << 8U,
   SlotsOfIndices = 1U << 9U,
+  OutEdges = 1U << 10U,
+  EdgeRecords = 1U << 11U,
+  EdgeList = 1U << 12U,
+  Deleted = 1U << 13U,
 };
+
+/// The parts that go by index, and are the same in every partition.
+constexpr unsigned ledgerParts = EdgeRecords | EdgeList | Deleted;
+
+/// The shape of a graph that one partition holds.
+inline fal_shape wholeShape(const Topology& header, int64_t edges, int32_t maxDegree) {
+  return {edges, edges, header.points, header.points, 0, header.points, header.undirected ? 1 : 0, maxDegree,
+          0,     0};
+}
 
 inline bool isOutPart(GraphPart which) { return which <= OutWeights; }
 

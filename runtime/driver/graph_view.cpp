@@ -15,8 +15,8 @@ DeviceArray& GraphView::shared(const Memory& memory) {
   return *array;
 }
 
-DeviceArray& GraphView::inboundPart(GraphPart which) {
-  return shared(partOf(arrays_.inbound(isOutPart(which)), which));
+void GraphView::wrote(const Memory& memory, const std::vector<DeviceArray::Range>& ranges) {
+  if (const auto found = shared_.find(&memory); found != shared_.end()) found->second->wrote(ranges);
 }
 
 GraphView::TileArrays& GraphView::tiles(bool overInNeighbours, int shift) {
@@ -24,12 +24,13 @@ GraphView::TileArrays& GraphView::tiles(bool overInNeighbours, int shift) {
   const bool out = overInNeighbours || shape().undirected != 0;
   std::unique_ptr<TileArrays>& entry = tiles_[{out, shift}];
   if (entry) return *entry;
-  const Adjacency& lists = arrays_.inbound(out);
+  const Memory& bounds = arrays_.inbound(out ? OutBounds : InBounds);
+  const auto* ends = static_cast<const int32_t*>(arrays_.inbound(out ? OutEnds : InEnds).data());
   const Stopwatch stopwatch(stats_.prepareSeconds);
   entry = std::make_unique<TileArrays>(
       device_,
-      makeTiles(shape().slots, lists.offsets.data(), lists.offsets.data() + 1, lists.ends.data(), shift));
-  if (shared_.count(&lists.offsets.memory()) == 0) arrays_.dropInbound(out);
+      makeTiles(shape().slots, static_cast<const int64_t*>(bounds.data()), shape().changed, ends, shift));
+  if (shared_.count(&bounds) == 0) arrays_.dropInbound(out);
   return *entry;
 }
 

@@ -20,10 +20,18 @@ class GraphArrays {
   virtual fal_shape shape() const = 0;
   /// The lists of the partition's own points are complete. Without memory where slots are indices.
   virtual const Memory& part(GraphPart which) = 0;
-  /// The out-edges, or the in-edges, of every slot, as far as they lead to the partition's own points.
-  virtual const Adjacency& inbound(bool out) = 0;
+  /// The bounds, ends or weights of every slot's lists, as far as they lead to the partition's own points.
+  virtual const Memory& inbound(GraphPart which) { return part(which); }
   /// Says that `inbound` was needed only for a moment.
   virtual void dropInbound(bool /*out*/) {}
+
+ protected:
+  /// What a graph that is not changing has of the parts from OutEdges on.
+  const Memory& unchangingPart(GraphPart which, const Topology& header) const {
+    return which == Deleted && header.deleted ? header.deleted->memory() : nothing_;
+  }
+
+  Memory nothing_;
 };
 
 class GraphView {
@@ -41,10 +49,13 @@ class GraphView {
 
   fal_shape shape() const { return arrays_.shape(); }
   DeviceArray& part(GraphPart which) { return shared(arrays_.part(which)); }
-  /// The bounds, ends or weights of GraphArrays::inbound.
-  DeviceArray& inboundPart(GraphPart which);
+  DeviceArray& inboundPart(GraphPart which) { return shared(arrays_.inbound(which)); }
   /// The tiles for summing over each point's in-neighbours, or over its out-neighbours.
   TileArrays& tiles(bool overInNeighbours, int shift);
+
+  // For a graph that has changed in place.
+  void dropTiles() { tiles_.clear(); }
+  void wrote(const Memory& memory, const std::vector<DeviceArray::Range>& ranges);
 
  private:
   DeviceArray& shared(const Memory& memory);

@@ -64,10 +64,14 @@ void Placement::bindGraph(int number, int local, std::vector<KernelArgument>& ar
   GraphView& view = viewOf(number, local);
   for (unsigned bit = 1; bit <= binding.parts; bit <<= 1U) {
     const auto part = static_cast<GraphPart>(bit);
-    if ((binding.parts & bit) != 0)
+    if ((binding.parts & bit) == 0) continue;
+    if ((ledgerParts & bit) != 0 && binding.graph->changing() != nullptr)
+      arguments.emplace_back(&binding.graph->view(*deal_.devices[local]).part(part));
+    else
       arguments.emplace_back((binding.inbound & bit) != 0 ? &view.inboundPart(part) : &view.part(part));
   }
   fal_shape shape = view.shape();
+  shape.edge_holes = binding.graph->shape().edge_holes;
   if (!direct_) {
     shape.first = distribution(number)->layout(local).shape.first;
     shape.owned = distribution(number)->layout(local).shape.owned;

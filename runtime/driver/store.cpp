@@ -61,6 +61,12 @@ void Store::reallocate(size_t bytes, size_t kept) {
   onDevice_ = zero_ = false;
 }
 
+void Store::extend(size_t bytes) {
+  onHost();
+  shared_.reset();
+  memory_.grow(bytes);
+}
+
 void Store::swap(Store& other) noexcept {
   std::swap(memory_, other.memory_);
   std::swap(shared_, other.shared_);

@@ -51,6 +51,8 @@ class Store {
   virtual void initialise(void* /*all*/, long /*first*/, long /*last*/) {}
   /// Moves to an array of `bytes`, keeping the first `kept`.
   void reallocate(size_t bytes, size_t kept);
+  /// Adds zeros at the end.
+  void extend(size_t bytes);
   /// Says that the array is all zero, until the host next asks for it.
   void markZero() { zero_ = onDevice_ = true; }
   void swap(Store& other) noexcept;

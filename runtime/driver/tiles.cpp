@@ -17,8 +17,7 @@ int tileShift(int32_t points, size_t sumBytes, int workers, size_t cacheBytes) {
   return shift;
 }
 
-Tiles makeTiles(int32_t points, const int64_t* begins, const int64_t* limits, const int32_t* ends,
-                int shift) {
+Tiles makeTiles(int32_t points, const int64_t* bounds, int gaps, const int32_t* ends, int shift) {
   const int64_t blocks = ((int64_t{points} - 1) >> shift) + 1;
   const uint32_t offsetMask = (1U << shift) - 1;
   const auto blockEnd = [&](int64_t block) { return std::min<int64_t>((block + 1) << shift, points); };
@@ -27,7 +26,8 @@ Tiles makeTiles(int32_t points, const int64_t* begins, const int64_t* limits, co
   std::vector<int64_t> rowBegins(blocks + 1);
 #pragma omp parallel for if (parallel)
   for (int64_t block = 0; block < blocks; ++block)
-    for (int64_t p = block << shift; p < blockEnd(block); ++p) rowBegins[block + 1] += limits[p] - begins[p];
+    for (int64_t p = block << shift; p < blockEnd(block); ++p)
+      rowBegins[block + 1] += bounds[(p << gaps) + 1] - bounds[p << gaps];
   std::partial_sum(rowBegins.begin(), rowBegins.end(), rowBegins.begin());
 
   Tiles tiles{HostArray<int64_t>(blocks * blocks + 1), HostArray<uint32_t>(rowBegins.back())};
@@ -39,11 +39,12 @@ Tiles makeTiles(int32_t points, const int64_t* begins, const int64_t* limits, co
     std::vector<int64_t> places(blocks);
     const int64_t last = blockEnd(block);
     for (int64_t p = block << shift; p < last; ++p)
-      for (int64_t arc = begins[p], end = limits[p]; arc < end; ++arc) ++places[ends[arc] >> shift];
+      for (int64_t arc = bounds[p << gaps], end = bounds[(p << gaps) + 1]; arc < end; ++arc)
+        ++places[ends[arc] >> shift];
     std::exclusive_scan(places.begin(), places.end(), places.begin(), rowBegins[block]);
     std::copy(places.begin(), places.end(), &tiles.bounds[block * blocks]);
     for (int64_t p = block << shift; p < last; ++p)
-      for (int64_t arc = begins[p], end = limits[p]; arc < end; ++arc)
+      for (int64_t arc = bounds[p << gaps], end = bounds[(p << gaps) + 1]; arc < end; ++arc)
         edges[places[ends[arc] >> shift]++] = (ends[arc] & offsetMask) << 16U | (p & offsetMask);
   }
   return tiles;

@@ -21,7 +21,7 @@ int tileShift(int32_t points, size_t sumBytes, int workers, size_t cacheBytes = 
 /// That room in the cache, in KiB.
 TunedParameter tileParameter();
 
-/// Tiles the lists that run from `begins[p]` up to `limits[p]` in `ends`.
-Tiles makeTiles(int32_t points, const int64_t* begins, const int64_t* limits, const int32_t* ends, int shift);
+/// Tiles the lists that run from `bounds[p << gaps]` up to the next bound in `ends`.
+Tiles makeTiles(int32_t points, const int64_t* bounds, int gaps, const int32_t* ends, int shift);
 
 }  // namespace fal::rt

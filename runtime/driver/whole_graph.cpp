@@ -17,13 +17,9 @@ int32_t maxDegree(const Adjacency& lists) {
 WholeGraph::WholeGraph(Topology topology, Stats& stats)
     : topology_(std::move(topology)), stats_(stats), maxDegree_(maxDegree(topology_.out)) {}
 
-fal_shape WholeGraph::shape() const {
-  const int32_t points = topology_.points;
-  return {topology_.edges(), topology_.edges(), points, points, 0, points, topology_.undirected ? 1 : 0,
-          maxDegree_};
-}
+fal_shape WholeGraph::shape() const { return wholeShape(topology_, topology_.edges(), maxDegree_); }
 
-const Adjacency& WholeGraph::inbound(bool out) {
+const Adjacency& WholeGraph::lists(bool out) {
   if (out || topology_.undirected) return topology_.out;
   if (!in_) {
     const Stopwatch stopwatch(stats_.loadSeconds);
@@ -49,7 +45,8 @@ const Memory& WholeGraph::part(GraphPart which) {
       return sources_->memory();
     case Indices:
     case SlotsOfIndices: return nothing_;
-    default: return partOf(inbound(isOutPart(which)), which);
+    default:
+      return which >= OutEdges ? unchangingPart(which, topology_) : partOf(lists(isOutPart(which)), which);
   }
 }
 

@@ -16,17 +16,17 @@ class WholeGraph final : public GraphArrays {
   const Topology& topology() const { return topology_; }
   fal_shape shape() const override;
   const Memory& part(GraphPart which) override;
-  const Adjacency& inbound(bool out) override;
   GraphView& view(Device& device);
 
  private:
+  const Adjacency& lists(bool out);
+
   Topology topology_;
   Stats& stats_;
   int32_t maxDegree_;
   std::optional<Adjacency> in_;
   std::optional<HostArray<int64_t>> inEdges_;
   std::optional<HostArray<int32_t>> sources_;
-  Memory nothing_;
   std::map<const Device*, GraphView> views_;
 };
 

@@ -30,6 +30,7 @@ class ConsecutiveIds final : public Ids {
   }
 
   void save(std::string& bytes) const override { (bytes += mark::consecutive) += bytesOf(&first_); }
+  std::optional<int64_t> nextNumber() const override { return first_ + count_; }
 
  private:
   int64_t first_;
@@ -50,6 +51,9 @@ class NumberIds final : public Ids {
   }
 
   void save(std::string& bytes) const override { appendList(numbers_, bytes += mark::numbers); }
+  std::optional<int64_t> nextNumber() const override {
+    return numbers_.empty() ? 0 : numbers_.back() + int64_t{1};
+  }
 
  private:
   std::vector<uint32_t> numbers_;
@@ -70,6 +74,13 @@ class SpelledIds final : public Ids {
   void save(std::string& bytes) const override {
     appendList(text_, bytes += numeric_ ? mark::spelledNumbers : mark::names);
     appendList(starts_, bytes);
+  }
+
+  std::optional<int64_t> nextNumber() const override {
+    if (!numeric_) return std::nullopt;
+    const auto last = starts_.size() > 1 ? parseInteger<int64_t>(at(starts_.size() - 2)) : -1;
+    // Beyond 64 bits they are numbers still, but cannot go on.
+    return last && *last < INT64_MAX ? *last + 1 : INT64_MAX;
   }
 
  private:
@@ -125,6 +136,24 @@ class TwoSidedIds final : public Ids {
       appendList(side->kind.substr(0, side->kind.size() - 1), bytes);
       side->ids->save(bytes);
     }
+  }
+
+  /// New points are of the second kind.
+  std::shared_ptr<const Ids> extended(int32_t count, int32_t newCount) const override {
+    auto copy = std::make_shared<TwoSidedIds>(*this);
+    copy->right_.ids = right_.ids->extended(count - leftPoints_, newCount - leftPoints_);
+    return copy;
+  }
+
+  std::shared_ptr<const Ids> only(const std::vector<int32_t>& kept) const override {
+    const auto middle = std::lower_bound(kept.begin(), kept.end(), leftPoints_);
+    std::vector<int32_t> right(middle, kept.end());
+    for (int32_t& index : right) index -= leftPoints_;
+    auto copy = std::make_shared<TwoSidedIds>(*this);
+    copy->left_.ids = left_.ids->only({kept.begin(), middle});
+    copy->right_.ids = right_.ids->only(right);
+    copy->leftPoints_ = static_cast<int32_t>(middle - kept.begin());
+    return copy;
   }
 
   std::shared_ptr<const Ids> madeBare() const {

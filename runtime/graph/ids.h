@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,7 +11,7 @@
 namespace fal::rt {
 
 /// Maps between ids and indices. Indices follow the order of the ids.
-class Ids {
+class Ids : public std::enable_shared_from_this<Ids> {
  public:
   virtual ~Ids() = default;
   /// Appends the id of a point as the file wrote it.
@@ -19,6 +20,12 @@ class Ids {
   virtual int32_t find(std::string_view id) const = 0;
   /// Appends the bytes that `loadIds` takes.
   virtual void save(std::string& bytes) const = 0;
+  /// One more than the largest, if they are numbers.
+  virtual std::optional<int64_t> nextNumber() const { return std::nullopt; }
+  /// These `count` ids, and then new ones up to `newCount`.
+  virtual std::shared_ptr<const Ids> extended(int32_t count, int32_t newCount) const;
+  /// The ids of some of the points, whose indices ascend.
+  virtual std::shared_ptr<const Ids> only(const std::vector<int32_t>& kept) const;
 };
 
 /// Throws Error unless these are the saved ids of `count` points.

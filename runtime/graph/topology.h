@@ -30,8 +30,18 @@ struct Topology {
   ScalarType weightType = ScalarType::None;
   std::shared_ptr<const Ids> ids;
   Adjacency out;
+  /// A flag for each point, or null if none has been deleted.
+  std::shared_ptr<const HostArray<bool>> deleted = nullptr;
+  /// Whether it has points that the program added.
+  bool grown = false;
 
   int64_t edges() const { return static_cast<int64_t>(out.ends.size()); }
 };
+
+/// The graph's points, flags and ids, without its lists.
+inline Topology headerOf(const Topology& graph) {
+  return {graph.points, graph.leftPoints, graph.undirected, graph.simple, graph.weightType, graph.ids,
+          {},           graph.deleted,    graph.grown};
+}
 
 }  // namespace fal::rt

@@ -127,13 +127,7 @@ struct Emitter {
 /// point, so that the arrays are made at their exact size.
 template <class EmitEdges>
 Topology derived(const Topology& graph, const EmitEdges& emitEdges) {
-  Topology result;
-  result.points = graph.points;
-  result.leftPoints = graph.leftPoints;
-  result.undirected = graph.undirected;
-  result.simple = graph.simple;
-  result.weightType = graph.weightType;
-  result.ids = graph.ids;
+  Topology result = headerOf(graph);
   Adjacency& out = result.out;
   const size_t weightSize = sizeOf(graph.weightType);
   const auto pass = [&](bool counting) {
@@ -309,6 +303,25 @@ Topology subgraphOf(const Topology& graph, const bool* keep) {
     for (int64_t e = begin; e < end; ++e) emit(graph.out.ends[e], weights[e], keep[e]);
   });
   result.undirected = false;
+  return result;
+}
+
+Topology withoutHoles(const Topology& graph) {
+  std::vector<int32_t> kept;
+  const HostArray<int32_t> indices(graph.points);
+  for (int32_t p = 0; p < graph.points; ++p) {
+    indices[p] = static_cast<int32_t>(kept.size());
+    if (!(*graph.deleted)[p]) kept.push_back(p);
+  }
+  Topology result = headerOf(graph);
+  result.points = static_cast<int32_t>(kept.size());
+  result.leftPoints =
+      static_cast<int32_t>(std::lower_bound(kept.begin(), kept.end(), graph.leftPoints) - kept.begin());
+  result.ids = graph.ids->only(kept);
+  result.deleted = nullptr;
+  result.out = {HostArray<int64_t>(kept.size() + 1), graph.out.ends.copy(), graph.out.weights.copy()};
+  for (size_t p = 0; p < kept.size(); ++p) result.out.offsets[p + 1] = graph.out.offsets[kept[p] + 1];
+  for (int32_t& end : result.out.ends) end = indices[end];
   return result;
 }
 

@@ -1,4 +1,4 @@
-// Graphs and arrays derived from a graph. Each keeps the points and their ids.
+// Graphs and arrays derived from a graph. Points keep their ids.
 #pragma once
 
 #include "runtime/graph/topology.h"
@@ -34,5 +34,7 @@ Topology madeSimple(const Topology& graph);
 Topology withMergedEdges(const Topology& graph);
 /// The directed graph of the edges for which `keep` is true.
 Topology subgraphOf(const Topology& graph, const bool* keep);
+/// Closes the holes that deleted points have left, so later points get lower indices.
+Topology withoutHoles(const Topology& graph);
 
 }  // namespace fal::rt

@@ -16,7 +16,7 @@ std::string headerOf(const Table& table, const CellWriter& cells) {
 }
 
 void appendRow(const Table& table, const CellWriter& cells, int64_t row, std::string& text) {
-  const int64_t index = table.points != nullptr ? table.points[row] : row;
+  const int64_t index = table.indexOf(row);
   if (table.ofPoints) cells.point(static_cast<int32_t>(index), text);
   bool first = !table.ofPoints;
   for (const Column& column : table.columns) {

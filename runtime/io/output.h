@@ -28,6 +28,12 @@ struct Table {
   std::vector<Column> columns;
   /// A matrix has no header, and is a Matrix Market array unless the extension names another format.
   bool matrix = false;
+  /// Instead of `points`: the index of each row's edge.
+  const int64_t* edges = nullptr;
+
+  int64_t indexOf(int64_t row) const {
+    return points != nullptr ? points[row] : edges != nullptr ? edges[row] : row;
+  }
 };
 
 /// Standard output, or a file that appears whole or not at all. The file's extension chooses the format.

@@ -8,8 +8,7 @@ namespace fal::rt {
 
 /// The address of a table's value.
 inline const void* cellAt(const Table& table, const Column& column, int64_t row) {
-  const int64_t index = table.points != nullptr ? table.points[row] : row;
-  return static_cast<const char*>(column.data) + index * column.stride;
+  return static_cast<const char*>(column.data) + table.indexOf(row) * column.stride;
 }
 
 void writeMatrixMarketArray(Destination& to, const Table& table);

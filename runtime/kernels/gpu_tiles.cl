@@ -18,8 +18,8 @@ FAL_INLINE void FAL_STAGE(weigh)(const FAL_CONTEXT* c) {}
 FAL_INLINE int FAL_STAGE(run)(FAL_CONTEXT* c, long p, int after) { return FAL_STAGE(resume)(c, p, after); }
 
 FAL_INLINE int FAL_STAGE(arcs)(FAL_CONTEXT* c, long p, int list) {
-  __global const long* bounds = c->FAL_STAGE(tile_bounds);
-  return list == 1 ? bounds[p + 1] - bounds[p] : FAL_STAGE(list_length)(c, p, list);
+  __global const long* bounds = c->FAL_STAGE(tile_bounds) + fal_bounds_at(&c->FAL_GRAPH, p);
+  return list == 1 ? bounds[1] - bounds[0] : FAL_STAGE(list_length)(c, p, list);
 }
 
 FAL_INLINE void FAL_STAGE(follow)(FAL_CONTEXT* c, long p, int list) {
@@ -27,7 +27,8 @@ FAL_INLINE void FAL_STAGE(follow)(FAL_CONTEXT* c, long p, int list) {
     FAL_STAGE(follow_list)(c, p, list);
     return;
   }
-  __global const uint* ends = c->FAL_STAGE(tile_edges) + c->FAL_STAGE(tile_bounds)[p];
+  __global const uint* ends =
+      c->FAL_STAGE(tile_edges) + c->FAL_STAGE(tile_bounds)[fal_bounds_at(&c->FAL_GRAPH, p)];
   const uint last = c->worker.last;
   const uint stride = c->worker.stride;
   // Four reads are under way at once. One past the end repeats the first, which is in the cache.

@@ -100,8 +100,20 @@ typedef struct {
   int first;  // the slot of the first own point; 0 unless slots are indices
   int owned;
   int undirected;
-  int max_degree;  // of the out-edges, and of the in-edges if they are in use
+  int max_degree;   // of the out-edges, and of the in-edges if they are in use
+  int changed;      // 1 if the lists have gaps, so that each slot has two bounds, and arcs are not edges
+  long edge_holes;  // indices of deleted edges, which edge properties still have room for
 } fal_shape;
+
+// An edge of a graph that has changed is its index and, above that, a stamp that says how many edges had the
+// index before it. So a deleted edge is known for one even after its index has been taken again.
+#define FAL_INDEX_BITS 40
+#define FAL_VACANT 0x80000000u
+typedef struct {
+  int source;
+  int target;
+  uint stamp;
+} fal_edge_record;
 
 // The head of a collection; its items follow.
 typedef struct {

@@ -46,7 +46,7 @@ void take(Context& context, const char* name, const falc::Graph& given, Graph& g
 
 template <class Weight>
 falc::WeightedGraph<Weight> givenGraph(Context& context, const Graph& graph) {
-  return Inside::graph<Weight>(*context.session().embedding, graph.data());
+  return Inside::graph<Weight>(*context.session().embedding, graph.settled());
 }
 template falc::WeightedGraph<int32_t> givenGraph(Context&, const Graph&);
 template falc::WeightedGraph<uint32_t> givenGraph(Context&, const Graph&);
@@ -65,8 +65,8 @@ void checkPropertySize(const char* name, size_t size, const Graph& graph, bool p
 void checkEdgesKept(const Graph& graph) {
   if (!graph.isBorrowed())
     throw Error(
-        "the function changed its graph, so an edge property cannot be given back; make the graph "
-        "undirected or simple when you build it, with falc::GraphOptions");
+        "the function changed its graph, so an edge property cannot be given back; if it must be "
+        "undirected or simple, build it so, with falc::GraphOptions");
 }
 
 void takeValues(const char* name, long rows, long columns, const void* values, size_t count, Dense& dense) {

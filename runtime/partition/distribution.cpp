@@ -13,7 +13,7 @@ Distribution::Distribution(const Deal& deal, const SpreadGraph& graph, fal_shape
   for (int local = 0; local < deal.localCount(); ++local) {
     const std::vector<Row> ownRows = std::move(out.rows[local]);
     const Share::Source source = {whole,
-                                  graph.header->weightType,
+                                  *graph.header,
                                   owners,
                                   deal.first + local,
                                   deal.count(),

@@ -8,16 +8,10 @@
 #include "runtime/partition/metis.h"
 #include "runtime/partition/part_files.h"
 #include "runtime/partition/partition_options.h"
+#include "runtime/program/host_prelude.h"
 
 namespace fal::rt {
 namespace {
-
-/// SplitMix64's finaliser.
-uint64_t mixed(uint64_t x) {
-  x = (x ^ (x >> 30U)) * 0xbf58476d1ce4e5b9U;
-  x = (x ^ (x >> 27U)) * 0x94d049bb133111ebU;
-  return x ^ (x >> 31U);
-}
 
 template <class T>
 T summed(Transport& transport, T own) {
@@ -33,7 +27,7 @@ double cutOf(const SpreadGraph& graph, const Owners& owners) {
   for (const RowBlock& block : graph.blocks) {
     const int64_t* offsets = block.offsets();
     for (int64_t from = offsets[0]; from + stride <= offsets[block.count]; from += stride, ++seen) {
-      const int64_t arc = from + static_cast<int64_t>(mixed(from) % stride);
+      const int64_t arc = from + static_cast<int64_t>(fal_hash(from) % stride);
       const auto row =
           static_cast<int32_t>(std::upper_bound(offsets, offsets + block.count, arc) - offsets - 1);
       cut += owners.of(block.row(row, 0).point) != owners.of(block.indexOf(block.lists->ends[arc])) ? 1 : 0;
@@ -65,7 +59,7 @@ bool hasSmallCuts(const SpreadGraph& graph, size_t partitions) {
   constexpr int seeds = 16;
   const size_t wanted = std::min<size_t>(graph.header->points / partitions / 2, 20000);
   for (int seed = 1; seed <= seeds; ++seed) {
-    std::vector<int32_t> surface = {static_cast<int32_t>(mixed(seed) % graph.header->points)};
+    std::vector<int32_t> surface = {static_cast<int32_t>(fal_hash(seed) % graph.header->points)};
     std::unordered_set<int32_t> ball(surface.begin(), surface.end());
     while (!surface.empty() && ball.size() < wanted) {
       std::vector<Message> messages = neighboursOf(graph, surface);
@@ -98,12 +92,12 @@ uint64_t fingerprint(const SpreadGraph& graph, const std::vector<double>& shares
     uint64_t hash = row.point;
     for (int32_t arc = 0; arc < row.degree; ++arc)
       hash = hash * 0x9e3779b97f4a7c15U + block.indexOf(row.ends[arc]) + 1;
-    sum += mixed(hash);
+    sum += fal_hash(hash);
   });
   sum = summed(*graph.transport, sum);
   // Measured shares differ a little from run to run.
   for (const double share : shares)
-    sum = mixed(sum + std::lround(share * 8 * static_cast<double>(shares.size())));
+    sum = fal_hash(sum + std::lround(share * 8 * static_cast<double>(shares.size())));
   return sum;
 }
 
@@ -123,6 +117,17 @@ HostArray<int32_t> partsByMetis(const SpreadGraph& graph, const std::vector<doub
 }
 
 }  // namespace
+
+Owners Owners::extended(int32_t newPoints, int partitions) const {
+  if (!firstPoints.empty()) {
+    Owners ranges = {firstPoints, {}};
+    ranges.firstPoints.back() = newPoints;
+    return ranges;
+  }
+  Owners owners = {{}, HostArray<int32_t>(newPoints)};
+  std::fill(std::copy(parts.begin(), parts.end(), owners.parts.begin()), owners.parts.end(), partitions - 1);
+  return owners;
+}
 
 Owners ownersByRange(const SpreadGraph& graph, const std::vector<double>& shares) {
   // Work is counted in runs of points, so that the counts stay small however the rows are spread.

@@ -20,6 +20,11 @@ struct Owners {
                             firstPoints.begin()) -
            1;
   }
+  int32_t points() const {
+    return firstPoints.empty() ? static_cast<int32_t>(parts.size()) : firstPoints.back();
+  }
+  /// With more points, which go to the last partition.
+  Owners extended(int32_t newPoints, int partitions) const;
 };
 
 // Collectives, which give every rank the same answer. `shares` has one entry for each partition.

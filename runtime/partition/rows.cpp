@@ -89,10 +89,6 @@ RoutedRows forThisRank(const std::vector<int>& rankOf, int rank) {
 
 }  // namespace
 
-Topology headerOf(const Topology& graph) {
-  return {graph.points, graph.leftPoints, graph.undirected, graph.simple, graph.weightType, graph.ids, {}};
-}
-
 RoutedRows routeRows(const SpreadGraph& graph, const Destinations& destinations) {
   Transport& transport = *graph.transport;
   const std::vector<int>& rankOf = destinations.rankOf;

@@ -36,9 +36,6 @@ struct RowBlock {
   int32_t indexOf(int32_t end) const { return indexOfSlot != nullptr ? indexOfSlot[end] : end; }
 };
 
-/// The graph's points, flags and ids, without its lists.
-Topology headerOf(const Topology& graph);
-
 /// A graph that is spread over the ranks.
 struct SpreadGraph {
   /// Its points, flags and weight type; it need not have the lists.

@@ -145,13 +145,14 @@ Share::Share(const Source& source, const HostArray<int32_t>& slotOfIndex, Stats&
     : layout_(LayoutBuilder(source, slotOfIndex).build()), stats_(stats) {
   const int32_t slots = layout_.shape.slots;
   const auto slotOfRow = [&](size_t i) { return slotOfIndex[source.out[i].point]; };
-  out_ = listsOf(source.out, slots, source.weightType, slotOfRow, slotOfIndex);
+  out_ = listsOf(source.out, slots, source.header.weightType, slotOfRow, slotOfIndex);
+  out_.deleted = source.header.deleted;
   layout_.shape.arcs = out_.edges();
   if (source.in != nullptr) {
     // Numbered by their place, the rows come out in the order of their indices, as in the whole graph.
     const std::vector<Row>& rows = *source.in;
     in_ = listsOf(
-        rows, slots, source.weightType, [](size_t i) { return i; }, slotOfIndex);
+        rows, slots, source.header.weightType, [](size_t i) { return i; }, slotOfIndex);
     in_.out = transposed(in_);
     std::vector<int32_t> slotOfPlace(rows.size());
     for (size_t i = 0; i < rows.size(); ++i) slotOfPlace[i] = slotOfIndex[rows[i].point];
@@ -194,6 +195,7 @@ void Share::findShared(const std::vector<int32_t>& boundary, bool mirrorsAll) {
 
 const Memory& Share::part(GraphPart which) {
   if (which == Indices) return layout_.indexOfSlot.memory();
+  if (which >= OutEdges) return unchangingPart(which, out_);
   if (which == InEdges || which == Sources)
     throw std::logic_error("a partition lacks the numbers of its edges");
   if (which != SlotsOfIndices) return partOf((sideOf(isOutPart(which)) == 1 ? out_ : in_).out, which);
@@ -207,11 +209,14 @@ const Memory& Share::part(GraphPart which) {
   return slotsByIndex_.memory();
 }
 
-const Adjacency& Share::inbound(bool out) {
+const Memory& Share::inbound(GraphPart which) {
+  const bool out = isOutPart(which);
   std::optional<Adjacency>& lists = inbound_[sideOf(out)];
-  if (lists) return *lists;
-  const Stopwatch stopwatch(stats_.prepareSeconds);
-  return lists.emplace(transposed(sideOf(!out) == 1 ? out_ : in_));
+  if (!lists) {
+    const Stopwatch stopwatch(stats_.prepareSeconds);
+    lists.emplace(transposed(sideOf(!out) == 1 ? out_ : in_));
+  }
+  return partOf(*lists, which);
 }
 
 }  // namespace fal::rt

@@ -45,7 +45,7 @@ class Share final : public GraphArrays {
  public:
   struct Source {
     fal_shape whole;
-    ScalarType weightType;
+    const Topology& header;
     const Owners& owners;
     int partition;
     int partitions;
@@ -64,7 +64,7 @@ class Share final : public GraphArrays {
 
   fal_shape shape() const override { return layout_.shape; }
   const Memory& part(GraphPart which) override;
-  const Adjacency& inbound(bool out) override;
+  const Memory& inbound(GraphPart which) override;
   void dropInbound(bool out) override { inbound_[sideOf(out)].reset(); }
 
  private:

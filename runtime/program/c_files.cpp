@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "runtime/base/error.h"
+#include "runtime/graph/numerals.h"
 #include "runtime/observe/monitor.h"
 #include "runtime/program/session.h"
 
@@ -166,6 +167,7 @@ bool Context::readLine(const Site& site, FILE* file, std::string& line) {
     fail(site, fmt::format("cannot read the file: {}", std::strerror(errno)));
   line.assign(text, std::max<ssize_t>(size, 0));
   line.erase(line.find_last_not_of("\r\n") + 1);
+  if (constexpr std::string_view mark = "\xef\xbb\xbf"; startsWith(line, mark)) line.erase(0, mark.size());
   session_.transport->broadcast(line);
   return session_.transport->shared(size) >= 0;
 }

@@ -30,11 +30,21 @@ void PerElement::rearrange(const HostArray<int64_t>& originals) {
       std::memcpy(after + i * valueBytes_, &before[originals[i] * valueBytes_], valueBytes_);
 }
 
+void PerElement::restart(long element) {
+  if (element >= count_) return;
+  auto* all = static_cast<char*>(values());
+  std::memset(all + element * valueBytes_, 0, valueBytes_);
+  initialise(all, element, element + 1);
+}
+
 void PerElement::fit(int64_t /*items*/) {
   const long count = wanted();
   if (count == count_) return;
   const long kept = std::clamp(count_, 0L, count);
-  reallocate(count * valueBytes_, kept * valueBytes_);
+  if (kept > 0 && kept < count)
+    extend(count * valueBytes_);
+  else
+    reallocate(count * valueBytes_, kept * valueBytes_);
   if (kept == 0 && startsAtZero())
     markZero();
   else

@@ -22,6 +22,8 @@ class PerElement : public Store {
   void fit(int64_t /*items*/) override;
   /// Gives element i the value that `originals[i]` has now, or the first value where that is -1.
   void rearrange(const HostArray<int64_t>& originals);
+  /// Gives an element its first value again.
+  void restart(long element);
 
  protected:
   PerElement(Graph& graph, bool perEdge, size_t valueBytes);
@@ -37,7 +39,7 @@ class PerElement : public Store {
   static void fillWith(void* zeros, long count, const void* value, size_t bytes);
 
  private:
-  long wanted() const { return perEdge_ ? graph_.edges() : graph_.points(); }
+  long wanted() const { return perEdge_ ? graph_.edgeIndices() : graph_.points(); }
 
   Graph& graph_;
   bool perEdge_;

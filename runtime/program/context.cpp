@@ -52,6 +52,15 @@ int Context::pointArgument(int parameter, const Graph& graph) const {
   throw Error(fmt::format("--{} {} is not in the graph, {}", option, id, points));
 }
 
+std::string Context::pathOf(FILE* file) const {
+  if (const auto found = session_.openFiles.find(file); found != session_.openFiles.end())
+    return found->second;
+  return file == stdin    ? "standard input"
+         : file == stdout ? "standard output"
+         : file == stderr ? "standard error"
+                          : "none";
+}
+
 int Context::wordCount() const { return static_cast<int>(session_.commandLine.words.size()); }
 
 std::string Context::word(long number) const { return session_.commandLine.words[number]; }
@@ -75,12 +84,16 @@ void Context::output(const Site& site, Table& table, const Graph* graph) {
       throw Error(fmt::format("{}: point {} is out of range: the graph has {} points", site.place, point,
                               graph->points()));
   };
-  for (int64_t row = 0; table.points != nullptr && row < table.rows; ++row) check(table.points[row], 0);
+  for (int64_t row = 0; table.points != nullptr && row < table.rows; ++row) {
+    check(table.points[row], 0);
+    if (graph->isDeleted(table.points[row]))
+      throw Error(fmt::format("{}: point {} has been deleted", site.place, graph->idOf(table.points[row])));
+  }
   for (Column& column : table.columns) {
     if (column.type != ScalarType::Point) continue;
     if (graph == nullptr) column.type = ScalarType::Int;
     for (int64_t row = 0; graph != nullptr && row < table.rows; ++row) {
-      const size_t offset = (table.points != nullptr ? table.points[row] : row) * column.stride;
+      const size_t offset = table.indexOf(row) * column.stride;
       check(*reinterpret_cast<const int32_t*>(static_cast<const char*>(column.data) + offset), FAL_NONE);
     }
   }
@@ -90,8 +103,7 @@ void Context::output(const Site& site, Table& table, const Graph* graph) {
 
 void Context::output(const Graph& graph) {
   if (const Outputting outputting{*this}) {
-    const Topology& whole = graph.topology();
-    if (session_.leads()) session_.output.write(whole);
+    graph.withFileForm([&](const Topology& whole) { session_.output.write(whole); });
   }
 }
 

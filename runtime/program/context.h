@@ -66,6 +66,7 @@ class Context {
   static int scan(const Site& site, std::string text, const char* format,
                   std::initializer_list<ScanTarget> targets);
   bool readLine(const Site& site, FILE* file, std::string& line);
+  std::string pathOf(FILE* file) const;
   /// Seconds, on a clock that stands still while kernels are built.
   double clock() const;
 

@@ -32,6 +32,8 @@ void Graph::rebuild(Topology topology) {
   if (!edgeProperties_.empty()) {
     const HostArray<int64_t> originals =
         topology.points == points() ? originalEdges(this->topology(), topology) : HostArray<int64_t>(0);
+    if (const HostArray<int64_t> indices = indicesOfArcs(); indices.data() != nullptr)
+      for (int64_t& original : originals) original = original >= 0 ? indices[original] : original;
     for (PerElement* property : edgeProperties_) property->rearrange(originals);
   }
   become(std::make_shared<GraphData>(std::move(topology), *context_.session().transport,
@@ -52,8 +54,7 @@ void Graph::readArgument(int parameter, bool ratings) {
 }
 
 void Graph::write(const std::string& path) const {
-  const Topology& whole = topology();
-  if (context_.session().leads()) writeGraph(path, whole);
+  withFileForm([&](const Topology& whole) { writeGraph(path, whole); });
   // No rank may go on to read the file before it is there.
   context_.session().transport->shared(0);
 }
@@ -71,7 +72,70 @@ void Graph::mergeEdges() {
 }
 
 void Graph::makeSubgraph(const Graph& whole, const bool* keep) {
-  rebuild(subgraphOf(whole.topology(), keep));
+  const HostArray<int64_t> indices = whole.indicesOfArcs();
+  const HostArray<bool> keptArcs(indices.size());
+  for (size_t arc = 0; arc < indices.size(); ++arc) keptArcs[arc] = keep[indices[arc]];
+  rebuild(subgraphOf(whole.topology(), indices.data() != nullptr ? keptArcs.data() : keep));
+}
+
+HostArray<int64_t> Graph::indicesOfArcs() const {
+  if (data_->changing() == nullptr) return {};
+  HostArray<int64_t> indices = data_->changing()->lists(true).packedEdges();
+  for (int64_t& edge : indices) edge = fal_edge_index(edge);
+  return indices;
+}
+
+template <class Change>
+void Graph::change(Change action) {
+  if (data_->changing() == nullptr || data_.use_count() > 1) become(GraphData::changeable(*data_));
+  action(*data_->changing());
+  view_.shape = data_->shape();
+  viewed_ = 0;
+}
+
+long Graph::addEdgeOfWord(int source, int target, uint64_t weight) {
+  std::array<int64_t, 2> edges{};
+  change([&](ChangingGraph& graph) { edges = graph.addEdge(source, target, weight); });
+  for (const int64_t edge : edges)
+    if (edge != FAL_NONE && edge != fal_edge_index(edge))
+      for (PerElement* property : edgeProperties_) property->restart(fal_edge_index(edge));
+  return edges[0];
+}
+
+void Graph::delEdge(long edge) {
+  change([&](ChangingGraph& graph) { graph.deleteEdge(edge); });
+}
+
+int Graph::addPoint() {
+  change([](ChangingGraph& graph) { graph.addPoint(); });
+  return points() - 1;
+}
+
+void Graph::delPoint(int point) {
+  change([&](ChangingGraph& graph) { graph.deletePoint(point); });
+}
+
+bool Graph::isDeleted(int point) const {
+  const HostArray<bool>* deleted =
+      data_->changing() != nullptr ? &data_->changing()->deleted() : header().deleted.get();
+  return deleted != nullptr && deleted->data() != nullptr && (*deleted)[point];
+}
+
+void Graph::withFileForm(const std::function<void(const Topology&)>& write) const {
+  const Topology& whole = topology();
+  if (!context_.session().leads()) return;
+  if (whole.deleted) return write(withoutHoles(whole));
+  write(whole);
+}
+
+std::shared_ptr<GraphData> Graph::settled() const {
+  if (data_->changing() == nullptr && !header().deleted) return data_;
+  const Adjacency& out = topology().out;
+  Topology graph = headerOf(header());
+  graph.out = {out.offsets.copy(), out.ends.copy(), out.weights.copy()};
+  graph.deleted = nullptr;
+  return std::make_shared<GraphData>(std::move(graph), *context_.session().transport,
+                                     context_.session().stats);
 }
 
 const Topology& Graph::header() const { return data_->header(); }
@@ -85,10 +149,34 @@ std::string Graph::idOf(int point) const {
   return id;
 }
 
-void Graph::addEndColumns(Table& table) {
+int Graph::pointById(const std::string& id) const {
+  const int point = header().ids ? header().ids->find(id) : FAL_NONE;
+  return point != FAL_NONE && !isDeleted(point) ? point : FAL_NONE;
+}
+
+void Graph::listPoints(Table& table) {
+  table.ofPoints = true;
+  table.rows = points();
+  if (data_->changing() != nullptr ? data_->changing()->deleted().data() == nullptr : !header().deleted)
+    return;
+  listedPoints_.clear();
+  for (int point = 0; point < points(); ++point)
+    if (!isDeleted(point)) listedPoints_.push_back(point);
+  table.points = listedPoints_.data();
+  table.rows = static_cast<int64_t>(listedPoints_.size());
+}
+
+void Graph::listEdges(Table& table) {
   view(Sources | OutEnds);
-  table.columns.push_back({"src", ScalarType::Point, view_.sources, sizeof(int32_t)});
-  table.columns.push_back({"dst", ScalarType::Point, view_.out_ends, sizeof(int32_t)});
+  table.rows = edges();
+  listedEdges_ = indicesOfArcs();
+  table.edges = listedEdges_.data();
+  const fal_edge_record* records = view_.edge_records;
+  const size_t stride = records != nullptr ? sizeof *records : sizeof(int32_t);
+  table.columns.push_back(
+      {"src", ScalarType::Point, records != nullptr ? &records->source : view_.sources, stride});
+  table.columns.push_back(
+      {"dst", ScalarType::Point, records != nullptr ? &records->target : view_.out_ends, stride});
 }
 
 void Graph::readColumns(const std::string& path, const Table& table) const {
@@ -103,8 +191,8 @@ void Graph::readColumns(const std::string& path, const Table& table) const {
 }
 
 void Graph::requireSize(const Site& site, const Graph& other, bool inEdges) const {
-  const long wanted = inEdges ? edges() : points();
-  const long found = inEdges ? other.edges() : other.points();
+  const long wanted = inEdges ? edgeIndices() : points();
+  const long found = inEdges ? other.edgeIndices() : other.points();
   if (found != wanted)
     throw Error(fmt::format("{}: this property's graph has {} {}, but the first has {}", site.place, found,
                             inEdges ? "edges" : "points", wanted));
@@ -114,6 +202,10 @@ double Graph::leastWeight() const { return data_->weightRange().first; }
 double Graph::greatestWeight() const { return data_->weightRange().second; }
 
 void Graph::view(unsigned parts) {
+  // Asking for lists makes them catch up with the changes, so the ledger comes without them.
+  if (data_->changing() != nullptr)
+    parts |=
+        (parts & ~(ledgerParts | Sources)) != 0 ? EdgeRecords | OutBounds | OutEnds | OutEdges : EdgeRecords;
   const auto set = [&](GraphPart part, auto*& field) {
     if ((parts & part) != 0)
       field = static_cast<std::remove_reference_t<decltype(field)>>(data_->part(part).data());
@@ -126,6 +218,10 @@ void Graph::view(unsigned parts) {
   set(InWeights, view_.in_weights);
   set(InEdges, view_.in_edges);
   set(Sources, view_.sources);
+  set(OutEdges, view_.out_edges);
+  set(EdgeRecords, view_.edge_records);
+  set(EdgeList, view_.edge_list);
+  set(Deleted, view_.deleted);
   viewed_ |= parts;
 }
 

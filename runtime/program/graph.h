@@ -1,6 +1,7 @@
 // A program's Graph variable.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -12,11 +13,12 @@
 
 namespace fal::rt {
 
+class ChangingGraph;
 class Context;
 class PerElement;
 struct Table;
 
-/// Names one version of a graph at a time. Versions never change, so copies share them.
+/// Copies share their data until one of them changes.
 class Graph {
  public:
   /// An empty graph. With weights of type None, `read` leaves them unparsed.
@@ -34,11 +36,21 @@ class Graph {
   /// Becomes a graph of a library's caller. It is borrowed until it is changed.
   void borrow(std::shared_ptr<GraphData> data);
   bool isBorrowed() const { return borrowed_; }
-  const std::shared_ptr<GraphData>& data() const { return data_; }
   void makeUndirected();
   void makeSimple();
   void mergeEdges();
   void makeSubgraph(const Graph& whole, const bool* keep);
+
+  // The points and edges that these name must be living.
+  template <class Weight>
+  long addEdge(int source, int target, Weight weight) {
+    uint64_t word = 0;
+    std::memcpy(&word, &weight, sizeof weight);
+    return addEdgeOfWord(source, target, word);
+  }
+  void delEdge(long edge);
+  int addPoint();
+  void delPoint(int point);
 
   /// The arrays for host code, of which at least `parts` are set.
   const fal_graph* host(unsigned parts = 0) {
@@ -47,16 +59,25 @@ class Graph {
   }
   int points() const { return view_.shape.points; }
   long edges() const { return view_.shape.edges; }
+  /// The holes of deleted edges too.
+  long edgeIndices() const { return edges() + view_.shape.edge_holes; }
+  bool isDeleted(int point) const;
   /// The edge properties, whose values move when the edges get new indices.
   std::vector<PerElement*>& edgeProperties() { return edgeProperties_; }
   /// The points, flags and ids.
   const Topology& header() const;
   /// With the lists, which ranks must first gather.
   const Topology& topology() const;
+  /// Has rank 0 write the graph as a file holds it, without holes.
+  void withFileForm(const std::function<void(const Topology&)>& write) const;
+  /// Data that will never change, in which deleted points are points without edges.
+  std::shared_ptr<GraphData> settled() const;
   std::string idOf(int point) const;
-  int pointById(const std::string& id) const { return header().ids ? header().ids->find(id) : FAL_NONE; }
-  /// Adds each edge's source and target to a table with a row for each edge.
-  void addEndColumns(Table& table);
+  int pointById(const std::string& id) const;
+  /// Gives a table a row for each point.
+  void listPoints(Table& table);
+  /// Gives it a row for each edge, and the columns of their sources and targets.
+  void listEdges(Table& table);
   /// Fills the columns, which have a row for each point, from a table in a file.
   void readColumns(const std::string& path, const Table& table) const;
   /// Fails at `site` unless `other` has as many points, or edges.
@@ -73,6 +94,12 @@ class Graph {
   void become(std::shared_ptr<GraphData> data);
   void rebuild(Topology topology);
   void view(unsigned parts);
+  /// Makes the data this variable's own, and changes it.
+  template <class Change>
+  void change(Change action);
+  long addEdgeOfWord(int source, int target, uint64_t weight);
+  /// The index of the edge at each arc of `topology()`; without memory if they are the same.
+  HostArray<int64_t> indicesOfArcs() const;
 
   Context& context_;
   ScalarType weights_;
@@ -81,6 +108,9 @@ class Graph {
   unsigned viewed_ = 0;
   bool borrowed_ = false;
   std::vector<PerElement*> edgeProperties_;
+  /// The rows of the last table, if there are holes.
+  std::vector<int32_t> listedPoints_;
+  HostArray<int64_t> listedEdges_;
 };
 
 }  // namespace fal::rt

@@ -13,6 +13,7 @@
 // NOLINTBEGIN: these names are the kernels'
 #define FAL_HAS_DOUBLE 1
 #define FAL_PARTITIONED 0
+#define FAL_CHANGING 1
 #define FAL_RARELY(condition) __builtin_expect(condition, 0)
 
 using fal_string = std::string;

@@ -3,6 +3,7 @@
 An oracle takes an Input of sample_graphs.py, and gives a function that judges the Result of a run.
 """
 
+import random
 from collections import Counter
 from functools import partial
 from itertools import count
@@ -118,5 +119,43 @@ def forest(given):
         result.require(sorted(got) == wanted, f"weights of {sum(got)} in all, instead of {sum(wanted)}")
         trees = len(igraph.Graph(len(index), edges).connected_components())
         result.require(trees == len(index) - len(edges), "the edges close a cycle")
+
+    return judge
+
+
+def truss(given, k):
+    whole = given.simple_twin
+    around = [set(ends) for ends in whole.get_adjlist()]
+    edges = whole.get_edgelist()
+    while weak := [(a, b) for a, b in edges if b in around[a] and len(around[a] & around[b]) < k - 2]:
+        for a, b in weak:
+            around[a].remove(b)
+            around[b].remove(a)
+    ids = given.graph.ids
+    kept = sorted((a, b, whole.es[e]["weight"]) for e, (a, b) in enumerate(edges) if b in around[a])
+    return partial(require_lines, lines=[f"{ids[a]} {ids[b]} {weight}" for a, b, weight in kept])
+
+
+def modular(given):
+    """The communities may differ from run to run, but must be nearly as good as igraph's."""
+    counts = Counter(zip(given.twin.get_edgelist(), (edge[2] for edge in given.graph.edges), strict=True))
+    both = counts | Counter({((b, a), weight): n for ((a, b), weight), n in counts.items()})
+    # igraph counts a loop twice.
+    edges = [(a, b, weight * n / (2 if a == b else 1)) for ((a, b), weight), n in both.items() if a <= b]
+    twin = igraph.Graph(given.twin.vcount(), [edge[:2] for edge in edges])
+    weights = [edge[2] for edge in edges]
+    igraph.set_random_number_generator(random.Random(1))
+    wanted = twin.community_multilevel(weights).modularity if edges else 0
+
+    def judge(result):
+        rows = [[int(word) for word in line.split()] for line in result.succeeded().stdout.splitlines()]
+        result.require([point for point, _ in rows] == given.graph.ids, "not one line for each point")
+        smallest: dict[int, int] = {}
+        result.require(
+            all(smallest.setdefault(label, p) == label for p, label in rows), "a label is not the smallest id"
+        )
+        numbers = {label: i for i, label in enumerate(smallest)}
+        got = twin.modularity([numbers[label] for _, label in rows], weights) if edges else 0
+        result.require(got >= 0.97 * wanted - 0.01, f"a modularity of {got}, against igraph's {wanted}")
 
     return judge

@@ -58,6 +58,8 @@ SAMPLES = {
     "kcore": Sample("kcore", oracles.cores, slow=(*LARGE, "path")),
     "coloring": Sample("coloring", oracles.first_fit),
     "mst": Sample("mst", oracles.forest),
+    "ktruss": Sample("ktruss", partial(oracles.truss, k=4), arguments=("--k", "4"), skips=LARGE),
+    "louvain": Sample("louvain", oracles.modular, skips=(*LARGE, "negative", "negative-detour")),
 }
 
 # The sample, LDBC's name for it, and its arguments on the directed and the undirected graph: first those of

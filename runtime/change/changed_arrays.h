@@ -1,0 +1,34 @@
+// A changing graph as devices see it. Their copies get only what has changed.
+#pragma once
+
+#include "runtime/change/changing_graph.h"
+#include "runtime/driver/graph_view.h"
+
+namespace fal::rt {
+
+class ChangedArrays final : public GraphArrays, private ArrayWatcher {
+ public:
+  /// `original` is a Topology or a ChangingGraph.
+  template <class Original>
+  ChangedArrays(Original& original, Stats& stats) : stats_(stats), graph_(original, *this) {}
+
+  ChangingGraph& graph() { return graph_; }
+  fal_shape shape() const override { return graph_.shape(); }
+  const Memory& part(GraphPart which) override;
+  GraphView& view(Device& device);
+
+ private:
+  void willMove() override;
+  void wrote(const Memory& memory, size_t first, size_t bytes) override;
+
+  Stats& stats_;
+  ChangingGraph graph_;
+  std::map<const Device*, GraphView> views_;
+  /// Whether some view's device has memory of its own, and what those devices have yet to get.
+  bool copied_ = false;
+  std::map<const Memory*, std::vector<DeviceArray::Range>> unsent_;
+  uint64_t viewedVersion_ = 0;
+  bool hasInEdges_ = false;
+};
+
+}  // namespace fal::rt
