@@ -178,7 +178,7 @@ def _check_model(target, folder):
 
 
 def _updates(draw, graph, undirected):
-    """The text of some batches, and the graph after them. Half of the insertions bring a deleted edge back."""
+    """The text of some batches, and the graph after them. Some insertions bring a deleted edge back."""
     edges = [edge for edge in graph.edges if not undirected or edge[0] <= edge[1]]
     gone = []
     text = "# the first batch is empty\n\n"
