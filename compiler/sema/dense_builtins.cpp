@@ -149,7 +149,7 @@ std::vector<Builtin> denseBuiltins() {
   };
   const auto onLists = [&](const Signature& more) {
     Signature all = {
-        {"starts", longs, true}, {"others", ints, true}, {"values", vector, true}, {"shares", ints, true}};
+        {"starts", longs, true}, {"others", ints, true}, {"values", vector, true}, {"shares", longs, true}};
     all.insert(all.end(), more.begin(), more.end());
     return std::vector<Signature>{all};
   };

@@ -34,6 +34,8 @@ class Transport {
   virtual Request startSend(int to, int tag, const void* data, size_t bytes) = 0;
   virtual Request startReceive(int from, int tag, void* data, size_t bytes) = 0;
   virtual void wait(Request request) = 0;
+  /// Whether `wait` is known to return at once.
+  virtual bool isDone(Request /*request*/) { return false; }
   /// Lets transfers advance during a long computation.
   virtual void poll() {}
 

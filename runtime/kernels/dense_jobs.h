@@ -25,15 +25,16 @@ typedef struct {
   int from, to;
 } dense_members;
 
-// One step of LU on the rows from a panel's top down. The panel, `width` wide, swaps rows in the columns
-// before `left`, and updates the columns `from` up to `to`. The first `next` of those then become the next
-// panel.
+// One step of LU on a panel's top rows and the `rows` below them. The panel, `width` wide, swaps rows in the
+// columns before `left`, and updates the columns `from` up to `to`. Meanwhile the next panel, `next_rows` by
+// `next`, is factored.
 typedef struct {
   long rows;
   long left, from, to;
+  long next_rows;
   int width, next;
   int columns;  // of a task
-  int pad;
+  int whole;    // if not, the rows are swapped already and the next panel is in its buffer
 } dense_elimination;
 
 // A panel's buffer begins with this. Its values follow row by row.

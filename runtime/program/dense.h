@@ -2,6 +2,7 @@
 // only programs that use it include it.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -12,10 +13,16 @@
 
 namespace fal::rt {
 
-/// A fal_dense and its values. Every rank has all of it.
+namespace dense {
+class Away;
+}
+
+/// A fal_dense and its values. Host code and parallel loops find all of them on every rank, but between such
+/// uses they may be *away*, wherever an intrinsic or a file left them.
 class Dense : public Store {
  public:
-  void fit(int64_t /*items*/) override {}
+  ~Dense() override;
+  void fit(int64_t /*items*/) override { collect(); }
   size_t headBytes() const override { return sizeof(fal_dense); }
 
   Context& context() const { return context_; }
@@ -24,8 +31,19 @@ class Dense : public Store {
   const fal_dense* head() const { return &head_; }
   long rows() const { return head_.rows; }
   long columns() const { return head_.columns; }
-  fal_dense* host() { return static_cast<fal_dense*>(onHost().data()); }
+  fal_dense* host() { return collect(), here(); }
   char* values() { return FAL_VALUES(char, host()); }
+
+  /// Brings back the values that are away. A collective, as is all that calls it.
+  void collect() {
+    if (away_) bringBack();
+  }
+  dense::Away* away() const { return away_.get(); }
+  void setAway(std::unique_ptr<dense::Away> away);
+  /// This rank's memory, without the values that are away.
+  fal_dense* here() { return static_cast<fal_dense*>(onHost().data()); }
+  /// Gives that memory back to the system. It is zero then.
+  void release();
 
   void reset() { reshape(0, columnsWhenEmpty_); }
   /// Zeros of this shape. Throws Error if there is no room.
@@ -46,12 +64,14 @@ class Dense : public Store {
 
  private:
   void allocate(long rows, long columns, long values);
+  void bringBack();
 
   Context& context_;
   ScalarType type_;
   long columnsWhenEmpty_;
   fal_dense head_{};
   std::vector<fal_member> members_;
+  std::unique_ptr<dense::Away> away_;
 };
 
 struct Matrix final : Dense {
@@ -99,7 +119,7 @@ void solve(const Site& site, Matrix& factors, Vector& pivots, Dense& x);
 void solve(const Site& site, Matrix& a, Dense& x);
 
 // For factorise.fal. The first four vectors are the lists of dense_ratings.cl, for this rank's points alone,
-// and where each rank's users and then each rank's items begin. Side 0 is the users.
+// and each device's part of them. Side 0 is the users.
 void listRatings(const Site& site, Vector& starts, Vector& others, Vector& values, Vector& shares,
                  Graph& ratings, Vector& bias);
 void fitRows(const Site& site, Vector& starts, Vector& others, Vector& values, Vector& shares,

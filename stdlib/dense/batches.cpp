@@ -1,38 +1,52 @@
-// gemm and tridiagonal on batches. Ranks, and then the tasks of each rank's first device, get equal work.
+// gemm and tridiagonal on batches. Each device gets a run of work that suits its speed, and its tasks get
+// equal parts of that.
 #include <numeric>
 
-#include "stdlib/dense/team.h"
+#include "stdlib/dense/copies.h"
 
 namespace fal::rt::dense {
 namespace {
 
-/// The members of a batch, dealt to the ranks.
+/// One device's run of a batch.
+struct BatchRun {
+  int first, last;
+  /// The work before each of the batch's matrices.
+  const std::vector<double>& before;
+
+  double work(long from, long to) const { return before[to] - before[from]; }
+  double work() const { return work(first, last); }
+};
+
+/// The matrices of a batch, dealt to a team.
 class Shares {
  public:
-  /// `work` has a place for each member.
+  /// `work` has about the operations of each.
   Shares(Team& team, std::vector<double> work) : team_(team), before_(std::move(work)) {
     before_.push_back(0);
     std::exclusive_scan(before_.begin(), before_.end(), before_.begin(), 0.0);
-    cuts_ = cutsByWork(0, static_cast<long>(before_.size()) - 1, team.transport().size(),
+    cuts_ = cutsByWork(0, static_cast<long>(before_.size()) - 1, team.speeds(before_.back()),
                        [&](long i) { return before_[i]; });
   }
 
-  int first() const { return static_cast<int>(cuts_[team_.transport().rank()]); }
-  int last() const { return static_cast<int>(cuts_[team_.transport().rank() + 1]); }
-  double work(long from, long to) const { return before_[to] - before_[from]; }
-
-  void gather(Batch& result) const {
-    const auto end = static_cast<long>((result.usedBytes() - sizeof(fal_dense)) / sizeOf(result.type()));
-    std::vector<long> values;
-    values.reserve(cuts_.size());
-    for (const long cut : cuts_) values.push_back(cut < result.rows() ? result.members()[cut].start : end);
-    team_.gather(result, values);
+  BatchRun of(int member) const {
+    return {static_cast<int>(cuts_[member]), static_cast<int>(cuts_[member + 1]), before_};
   }
+  std::vector<cl::Buffer> copies(Batch& batch, Access access) const {
+    return copiesOf(team_, batch, access, {valueCuts(batch)});
+  }
+  void gather(Batch& result) const { team_.gather(result, valueCuts(result)); }
 
  private:
+  Cuts valueCuts(Batch& batch) const {
+    const auto end = static_cast<long>((batch.usedBytes() - sizeof(fal_dense)) / sizeOf(batch.type()));
+    Cuts values = cuts_;
+    for (long& cut : values) cut = cut < batch.rows() ? batch.members()[cut].start : end;
+    return values;
+  }
+
   Team& team_;
   std::vector<double> before_;
-  std::vector<long> cuts_;
+  Cuts cuts_;
 };
 
 fal_member turned(fal_member member, bool transposed) {
@@ -48,14 +62,13 @@ void requireSameSize(const Site& site, const char* intrinsic, const Batch& a, co
 }
 
 /// Small members share a task, and a large one is cut into strips, which go first.
-std::vector<dense_members> productTasks(const Engine& engine, const Shares& shares, const Batch& c) {
+std::vector<dense_members> productTasks(const Engine& engine, const BatchRun& run, const Batch& c) {
   const Geometry sizes = engine.geometry(Family::Batch);
-  const double most =
-      std::max(shares.work(shares.first(), shares.last()) / 32 / static_cast<double>(engine.workers()), 1e5);
+  const double most = std::max(run.work() / 32 / static_cast<double>(engine.workers()), 1e5);
   std::vector<dense_members> tasks;
   std::vector<dense_members> runs;
-  for (int i = shares.first(); i < shares.last(); ++i) {
-    const double work = shares.work(i, i + 1);
+  for (int i = run.first; i < run.last; ++i) {
+    const double work = run.work(i, i + 1);
     if (engine.gpu() || work > 2 * most) {
       const long rows = c.members()[i].rows;
       const long strip =
@@ -64,7 +77,7 @@ std::vector<dense_members> productTasks(const Engine& engine, const Shares& shar
                                  4 * sizes.tileRows);
       for (long from = 0; from < rows; from += strip)
         tasks.push_back({i, i + 1, static_cast<int>(from), static_cast<int>(std::min(from + strip, rows))});
-    } else if (!runs.empty() && runs.back().last == i && shares.work(runs.back().first, i) < most) {
+    } else if (!runs.empty() && runs.back().last == i && run.work(runs.back().first, i) < most) {
       ++runs.back().last;
     } else {
       runs.push_back({i, i + 1, 0, INT_MAX});
@@ -74,22 +87,23 @@ std::vector<dense_members> productTasks(const Engine& engine, const Shares& shar
   return tasks;
 }
 
-/// Gives the first singular system, or INT_MAX.
-int solveSystems(Team& team, const Shares& shares, Batch& bands, Batch& x) {
-  Engine& engine = team.engine();
+/// Queues a member's systems, and gives the buffer that will hold the first singular one, or INT_MAX.
+cl::Buffer solveSystems(Team& team, int member, const Shares& shares, Batch& bands, Batch& x) {
+  Engine& engine = team.engineOf(member);
+  const BatchRun run = shares.of(member);
   const long group = engine.gpu() ? engine.geometry(Family::Tridiagonal).group() : DENSE_SYSTEMS_PER_TASK;
-  const double most = shares.work(shares.first(), shares.last()) / 16 / static_cast<double>(engine.workers());
+  const double most = run.work() / 16 / static_cast<double>(engine.workers());
   // On a CPU, each task's first system; on a GPU, where each work-group's scratch begins.
-  std::vector<long> starts = {engine.gpu() ? 0 : shares.first()};
+  std::vector<long> starts = {engine.gpu() ? 0 : run.first};
   long longest = 0;
-  for (long first = shares.first(), last = first; first < shares.last(); first = last) {
+  for (long first = run.first, last = first; first < run.last; first = last) {
     long longestHere = 0;
     const auto isFull = [&] {
       return last - first == group ||
              (!engine.gpu() && last - first >= DENSE_SYSTEMS_AT_ONCE &&
-              (last - first) % DENSE_SYSTEMS_AT_ONCE == 0 && shares.work(first, last) > most);
+              (last - first) % DENSE_SYSTEMS_AT_ONCE == 0 && run.work(first, last) > most);
     };
-    for (; last < shares.last() && !isFull(); ++last)
+    for (; last < run.last && !isFull(); ++last)
       longestHere = std::max<long>(longestHere, bands.members()[last].columns);
     starts.push_back(engine.gpu() ? starts.back() + 3 * longestHere * (last - first) : last);
     longest = std::max(longest, longestHere);
@@ -98,22 +112,23 @@ int solveSystems(Team& team, const Shares& shares, Batch& bands, Batch& x) {
   const long room = roundUp(2 * longest * DENSE_SYSTEMS_AT_ONCE, 32);
   const size_t scratchBytes =
       (engine.gpu() ? starts.back() : room * std::min<long>(engine.workers(), tasks)) * engine.valueBytes();
-  team.requireRoom("tridiagonal",
+  team.requireRoom(member, "tridiagonal",
                    {bands.usedBytes(), x.usedBytes(), scratchBytes, starts.size() * sizeof(long)});
 
-  std::vector<cl_int> singular = {INT_MAX};
-  const cl::Buffer status = engine.upload(Scratch::Status, singular);
+  const cl::Buffer systems = shares.copies(bands, Access::ReadOwn)[member];
+  const cl::Buffer sides = shares.copies(x, Access::ChangeOwn)[member];
+  cl::Buffer status = engine.upload(Scratch::Status, std::vector<cl_int>{INT_MAX});
   const cl::Buffer scratch = engine.scratch(Scratch::Packed, scratchBytes);
   const cl::Buffer list = engine.upload(Scratch::Tasks, starts);
   const Real tolerance = {4 * engine.epsilon()};
   if (engine.gpu())
-    engine.launch(Family::Tridiagonal, "solve_systems", tasks, scratch, list, engine.hold(bands),
-                  engine.hold(x), shares.first(), shares.last(), tolerance, status);
+    engine.launch(Family::Tridiagonal, "solve_systems", tasks, scratch, list, systems, sides, run.first,
+                  run.last, tolerance, status);
   else
-    engine.launch(Family::Tridiagonal, "solve_systems", tasks, scratch, room, list, tasks, engine.hold(bands),
-                  engine.hold(x), tolerance, status);
-  engine.queue().enqueueReadBuffer(status, CL_TRUE, 0, sizeof(cl_int), singular.data());
-  return singular.front();
+    engine.launch(Family::Tridiagonal, "solve_systems", tasks, scratch, room, list, tasks, systems, sides,
+                  tolerance, status);
+  engine.queue().flush();
+  return status;
 }
 
 }  // namespace
@@ -148,20 +163,25 @@ void gemm(const Site& site, Batch& a, Batch& b, Batch& c, double alpha, double b
   }
 
   Team team(site, c);
-  Engine& engine = team.engine();
   const Shares shares(team, std::move(work));
-  if (const std::vector<dense_members> tasks = productTasks(engine, shares, c); !tasks.empty()) {
+  for (const int member : team.own()) {
+    Engine& engine = team.engineOf(member);
+    const std::vector<dense_members> tasks = productTasks(engine, shares.of(member), c);
+    if (tasks.empty()) continue;
     const Geometry sizes = engine.geometry(Family::Batch);
     const long depth = std::clamp(largest, 1L, sizes.depth);
     const long columns = std::min(sizes.blockColumns(depth), roundUp(largest + 1, sizes.tileColumns()));
     const size_t room = engine.gpu() ? 0 : engine.workers() * depth * columns * engine.valueBytes();
     team.requireRoom(
-        "gemm", {a.usedBytes(), b.usedBytes(), c.usedBytes(), room, tasks.size() * sizeof(dense_members)});
+        member, "gemm",
+        {a.usedBytes(), b.usedBytes(), c.usedBytes(), room, tasks.size() * sizeof(dense_members)});
     const auto count = static_cast<cl_int>(tasks.size());
     engine.launch(Family::Batch, "multiply_members", count, engine.scratch(Scratch::Packed, room),
                   static_cast<cl_int>(depth), static_cast<cl_int>(columns),
-                  engine.upload(Scratch::Tasks, tasks), count, engine.hold(a), engine.hold(b), engine.hold(c),
+                  engine.upload(Scratch::Tasks, tasks), count, shares.copies(a, Access::ReadOwn)[member],
+                  shares.copies(b, Access::ReadOwn)[member], shares.copies(c, Access::ChangeOwn)[member],
                   cl_int{transposeA ? 1 : 0}, cl_int{transposeB ? 1 : 0}, Real{alpha}, Real{beta});
+    engine.queue().flush();
   }
   shares.gather(c);
 }
@@ -183,7 +203,12 @@ void tridiagonal(const Site& site, Batch& bands, Batch& x) {
   }
   Team team(site, x);
   const Shares shares(team, std::move(work));
-  const std::vector<int> singular = team.transport().gathered(solveSystems(team, shares, bands, x));
+  std::vector<cl::Buffer> statuses;
+  for (const int member : team.own()) statuses.push_back(solveSystems(team, member, shares, bands, x));
+  std::vector<cl_int> singular(statuses.size());
+  for (size_t i = 0; i < statuses.size(); ++i)
+    team.engines()[i].queue().enqueueReadBuffer(statuses[i], CL_TRUE, 0, sizeof(cl_int), &singular[i]);
+  singular = team.transport().gathered(*std::min_element(singular.begin(), singular.end()));
   if (const int first = *std::min_element(singular.begin(), singular.end()); first != INT_MAX)
     fail(site, fmt::format("tridiagonal system {} is singular, or not all of it is finite", first));
   shares.gather(x);

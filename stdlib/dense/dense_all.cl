@@ -27,6 +27,8 @@
 #define swap_rows_of DENSE_NAME(swap_rows_of)
 #define swap_rows DENSE_NAME(swap_rows)
 #define substitute DENSE_NAME(substitute)
+#define move_rows DENSE_NAME(move_rows)
+#define measure_columns DENSE_NAME(measure_columns)
 #define judge_pivots DENSE_NAME(judge_pivots)
 #define eliminate DENSE_NAME(eliminate)
 #define copy_rows DENSE_NAME(copy_rows)

@@ -16,7 +16,7 @@ INLINE void swap_rows_of(view x, long first, long last, __global const int* pivo
   }
 }
 
-// In these three a task is `columns` columns. The pivots begin at int number `start` of their buffer.
+// In these two a task is `columns` columns. The pivots begin at int number `start` of their buffer.
 KERNEL swap_rows(__global uint* tickets, VIEW_PARAMETER(x), long n, int columns, __global const int* pivots,
                  long start, long count) {
   EACH_TASK (task, ceiling(n, columns))
@@ -43,31 +43,46 @@ KERNEL substitute(__global uint* tickets, VIEW_PARAMETER(x), long n, int columns
   }
 }
 
-// Marks each pivot that is no more than the rounding error of the sum that made it, whatever the scale of its
-// row and column. A task is a few pivots, one for each lane or work-item.
-KERNEL judge_pivots(__global uint* tickets, VIEW_PARAMETER(x), long n, int columns, real tolerance,
-                    __global real* sums) {
-  const view x = VIEW(x);
-  EACH_TASK (task, ceiling(n, columns)) {
-    const long first = task * columns, last = min(first + columns, n);
-    EACH_OF_GROUP (j, first, last) sums[j] = 0;
-    for (long top = 0; top < last; top += CACHE_LINE) {
-      EACH_OF_GROUP (j, first, last) {
-        PREFETCH(&AT(x, j, top + 4 * CACHE_LINE));
-        PREFETCH(&AT(x, top + 2 * CACHE_LINE + j % CACHE_LINE, j));
-        real sum = 0;
-        if (top + CACHE_LINE <= j) {
-          UNROLLED for (int l = 0; l < CACHE_LINE; ++l) sum +=
-              fabs(x.at[j * x.row + top + l] * x.at[(top + l) * x.row + j]);
-        } else {
-          AS_WRITTEN for (long l = top; l < j; ++l) sum += fabs(AT(x, j, l) * AT(x, l, j));
-        }
-        sums[j] += sum;
-      }
+// Copies row `x` of the source to row `y` of the target, for each pair.
+KERNEL move_rows(__global uint* tickets, __global const int2* pairs, long count, long n,
+                 VIEW_PARAMETER(source), VIEW_PARAMETER(target)) {
+  EACH_TASK (task, count) {
+    __global const real* restrict from_row = corner(VIEW(source), pairs[task].x, 0).at;
+    __global real* restrict to_row = corner(VIEW(target), pairs[task].y, 0).at;
+    EACH_OF_GROUP (j, 0, n) to_row[j] = from_row[j];
+  }
+}
+
+// For each of n columns, the sum of the sizes of U's entries above the diagonal, and then the size of each
+// pivot. A task is a block of `width` columns: `x` rows lie above its top, and `y` says whether that is here.
+KERNEL measure_columns(__global uint* tickets, VIEW_PARAMETER(u), long n, int width,
+                       __global const int2* blocks, __global real* restrict sums) {
+  const view u = VIEW(u);
+  EACH_TASK (task, ceiling(n, width)) {
+    const long first = task * width, last = min(first + width, n), above = blocks[task].x;
+    AS_WRITTEN for (long i = 0; i < above; ++i) {
+      AS_WRITTEN for (long j = first; j < last; j += CACHE_LINE) PREFETCH(u.at + (i + 4) * u.row + j);
+      EACH_OF_GROUP (j, first, last) sums[j] += fabs(u.at[i * u.row + j]);
     }
-    EACH_OF_GROUP (j, first, last) {
-      const real pivot = fabs(AT(x, j, j));
-      sums[j] = !isfinite(pivot) ? DENSE_NOT_FINITE : pivot > tolerance * sums[j] ? DENSE_SOUND : DENSE_NOISE;
+    EACH_OF_GROUP (j, first, blocks[task].y ? last : first) {
+      AS_WRITTEN for (long i = 0; i < j - first; ++i) sums[j] += fabs(AT(u, above + i, j));
+      sums[n + j] = fabs(AT(u, above + j - first, j));
+    }
+  }
+}
+
+// Marks each of n pivots that is no more than the rounding error of the sum that made it, whatever the scale
+// of its row and column. L has their rows and U their columns, and `before` pivots come before them. A task
+// is a few pivots.
+KERNEL judge_pivots(__global uint* tickets, VIEW_PARAMETER(l), VIEW_PARAMETER(u), long before, long n,
+                    int columns, real tolerance, __global real* verdicts) {
+  const view l = VIEW(l), u = VIEW(u);
+  EACH_TASK (task, ceiling(n, columns)) {
+    EACH_OF_GROUP (j, task * columns, min((task + 1) * columns, n)) {
+      real sum = 0;
+      AS_WRITTEN for (long i = 0; i < before + j; ++i) sum += fabs(AT(l, j, i) * AT(u, i, j));
+      const real pivot = fabs(AT(u, before + j, j));
+      verdicts[j] = !isfinite(pivot) ? DENSE_NOT_FINITE : pivot > tolerance * sum ? DENSE_SOUND : DENSE_NOISE;
     }
   }
 }
@@ -123,9 +138,9 @@ KERNEL factor_strip(__global uint* tickets, __global dense_panel* panel, long ro
 
 #else
 
-// With the unit lower triangle of `size` at the top of L, turns the top `size` rows of X into rows of U, and
-// takes their product with the rest of L from the rest of X. `room` holds `size` by `n`, packed.
-APART void eliminate(view l, int size, long rows, view x, int n, __global real* room) {
+// With the unit lower triangle of `size` at the top of L, turns `size` rows of X into rows of U, and
+// takes their product with the rest of L from the `rows` of `below`. `room` holds `size` by `n`, packed.
+APART void eliminate(view l, int size, long rows, view x, view below, int n, __global real* room) {
   const panels u = pack(x, size, n, room);
   AS_WRITTEN for (int j = 0; j < n; j += TILE_COLUMNS) {
     const panels panel = view_of(u.at + j * u.column, u.row, u.column);
@@ -153,7 +168,7 @@ APART void eliminate(view l, int size, long rows, view x, int n, __global real* 
     AS_WRITTEN for (; j < n; ++j) row[j] =
         u.at[(j - j % TILE_COLUMNS) * size + i * TILE_COLUMNS + j % TILE_COLUMNS];
   }
-  multiply_block(rows - size, n, size, corner(l, size, 0), u, x.at + size * x.row, x.row, -1, 1);
+  multiply_block(rows, n, size, corner(l, size, 0), u, below.at, below.row, -1, 1);
 }
 
 APART void copy_rows(view source, view target, long rows, int n) {
@@ -218,30 +233,33 @@ APART void factor_panel(__global dense_panel* panel, long rows, int width, int c
 
     const int size = last & -last, top = last - size, end = min(last + size, width);
     AS_WRITTEN for (int j = last; j < end; j += columns)
-        eliminate(corner(x, top, top), size, rows - top, corner(x, top, j), min(end - j, columns), room);
+        eliminate(corner(x, top, top), size, rows - last, corner(x, top, j), corner(x, last, j),
+                  min(end - j, columns), room);
   }
 }
 
 // The first task looks ahead: it updates the next panel and factors it, while the others update the rest.
 KERNEL eliminate_panel(__global uint* tickets, __global real* scratch, long room, __global real8* strip,
-                       dense_elimination job, VIEW_PARAMETER(x), __global dense_panel* panel,
-                       __global dense_panel* next) {
-  const view x = VIEW(x), l = view_of(PANEL_VALUES(panel), job.width, 1);
+                       dense_elimination job, VIEW_PARAMETER(top), VIEW_PARAMETER(below),
+                       __global dense_panel* panel, __global dense_panel* next) {
+  const view top = VIEW(top), below = VIEW(below), l = view_of(PANEL_VALUES(panel), job.width, 1);
   __global real* const mine = scratch + get_group_id(0) * room;
-  const long rest = job.from + job.next, updates = 1 + ceiling(job.to - rest, job.columns);
+  const long rest = job.from + (job.whole ? job.next : 0), updates = 1 + ceiling(job.to - rest, job.columns);
   const long swapped = 8 * job.columns;
   EACH_TASK (task, updates + ceiling(job.left, swapped)) {
     long first = task == 0 ? job.from : rest + (task - 1) * job.columns;
     long last = task == 0 ? rest : min(first + job.columns, job.to);
     if (task >= updates) first = (task - updates) * swapped, last = min(first + swapped, job.left);
-    swap_rows_of(x, first, last, panel->pivots, job.width);
+    if (job.whole) swap_rows_of(top, first, last, panel->pivots, job.width);
     AS_WRITTEN for (long j = first; task < updates && job.width > 0 && j < last; j += job.columns)
-        eliminate(l, job.width, job.rows, corner(x, 0, j), min(last - j, (long)job.columns), mine);
+        eliminate(l, job.width, job.rows, corner(top, 0, j), corner(below, 0, j),
+                  min(last - j, (long)job.columns), mine);
     if (task > 0 || job.next == 0) continue;
-    const view there = corner(x, job.width, first), packed = view_of(PANEL_VALUES(next), job.next, 1);
-    copy_rows(there, packed, job.rows - job.width, job.next);
-    factor_panel(next, job.rows - job.width, job.next, job.columns, mine, strip);
-    copy_rows(packed, there, job.rows - job.width, job.next);
+    const view there = corner(below, 0, first), packed = view_of(PANEL_VALUES(next), job.next, 1);
+    const long copied = job.whole ? job.next_rows : 0;
+    copy_rows(there, packed, copied, job.next);
+    factor_panel(next, job.next_rows, job.next, job.columns, mine, strip);
+    copy_rows(packed, there, copied, job.next);
   }
 }
 

@@ -131,11 +131,31 @@ const cl::Buffer& Engine::hold(DeviceArray& array) {
   return array.onDevice();
 }
 
-View Engine::view(Dense& dense) {
-  return {hold(dense), {static_cast<long>(sizeof(fal_dense)) / valueBytes(), dense.columns(), 1}};
+const cl::Buffer& Engine::hold(Dense& dense) {
+  dense.collect();
+  return hold(dense.onDevice(device_));
 }
 
-cl::Buffer Engine::allocate(size_t bytes) { return hold(allocated_.emplace_back(device_, bytes)); }
+const cl::Buffer& Engine::hold(std::shared_ptr<DeviceArray> array) {
+  return hold(*kept_.emplace_back(std::move(array)));
+}
+
+View Engine::view(const Dense& dense, const cl::Buffer& copy) const {
+  return {copy, {static_cast<long>(sizeof(fal_dense)) / valueBytes(), dense.columns(), 1}};
+}
+
+std::shared_ptr<DeviceArray> Engine::zeros(size_t bytes) const {
+  auto array = std::make_shared<DeviceArray>(device_, bytes);
+  array->assumeZero();
+  return array;
+}
+
+cl::Buffer Engine::table(std::vector<cl_int2> pairs) const {
+  // OpenCL has no empty buffers.
+  pairs.emplace_back();
+  return {device_.context(), CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, pairs.size() * sizeof(cl_int2),
+          pairs.data()};
+}
 
 cl::Buffer Engine::scratch(Scratch use, size_t bytes) {
   std::unique_ptr<DeviceArray>& array = workspace_[use];

@@ -11,11 +11,9 @@
 #include "runtime/device/device.h"
 #include "runtime/kernels/dense_jobs.h"
 #include "runtime/program/dense.h"
+#include "stdlib/dense/tiling.h"
 
 namespace fal::rt::dense {
-
-inline long ceiling(long a, long b) { return (a + b - 1) / b; }
-inline long roundUp(long a, long step) { return ceiling(a, step) * step; }
 
 /// A matrix in a device's buffer.
 struct View {
@@ -74,6 +72,7 @@ class Engine {
   bool gpu() const { return gpu_; }
   long workers() const { return workers_; }
   long valueBytes() const { return static_cast<long>(sizeOf(type_)); }
+  size_t bytesOf(long rows, long columns) const { return rows * columns * valueBytes(); }
   /// The gap between 1 and the next value.
   double epsilon() const;
   Geometry geometry(Family family) const;
@@ -82,10 +81,16 @@ class Engine {
   bool fits(const std::vector<size_t>& bytes) const;
   /// The message for arrays that do not.
   std::string shortage(const char* intrinsic, const std::vector<size_t>& bytes) const;
-  const cl::Buffer& hold(Dense& dense) { return hold(dense.onDevice(device_)); }
-  View view(Dense& dense);
-  /// Memory that lasts as long as the engine.
-  cl::Buffer allocate(size_t bytes);
+  /// Collects its values first, so all ranks must have done that if only some call this.
+  const cl::Buffer& hold(Dense& dense);
+  const cl::Buffer& hold(std::shared_ptr<DeviceArray> array);
+  View view(Dense& dense) { return view(dense, hold(dense)); }
+  /// Of a copy, which has a head too.
+  View view(const Dense& dense, const cl::Buffer& copy) const;
+  /// Zeros that last as long as the engine.
+  cl::Buffer allocate(size_t bytes) { return hold(zeros(bytes)); }
+  View allocate(long rows, long columns) { return {allocate(bytesOf(rows, columns)), {0, columns, 1}}; }
+  std::shared_ptr<DeviceArray> zeros(size_t bytes) const;
   /// Memory with any contents, until the next call for the same `use`.
   cl::Buffer scratch(Scratch use, size_t bytes);
   template <class T>
@@ -94,6 +99,8 @@ class Engine {
     queue().enqueueWriteBuffer(buffer, CL_TRUE, 0, values.size() * sizeof(T), values.data());
     return buffer;
   }
+  /// The same for a short list, without waiting for the queue.
+  cl::Buffer table(std::vector<cl_int2> pairs) const;
 
   const cl::CommandQueue& queue() const { return aside_ ? device_.memory().transfers() : device_.queue(); }
   /// Makes the second queue, or the first again, the one that gets the work. Only GPU kernels may run aside.
@@ -121,6 +128,8 @@ class Engine {
   /// The most scratch memory that `multiply` takes for a product of this size or less.
   size_t scratchBytes(long m, long n, long k) const;
   void copy(long m, long n, const View& source, const View& target) { add(m, n, 1, source, target, 0); }
+  /// target = the sum of `slices` matrices of m by n, which follow each other in `source`, + beta target.
+  void add(long m, long n, long slices, const View& source, const View& target, double beta);
 
  private:
   struct Launch {
@@ -139,7 +148,6 @@ class Engine {
   void set(cl::Kernel& kernel, cl_uint& place, const View& view) const;
   void set(cl::Kernel& kernel, cl_uint& place, Real real) const;
 
-  void add(long m, long n, long slices, const View& source, const View& target, double beta);
   void multiplyTransposed(const Product& product, const View& a, const View& b, const View& c);
   dense_product columnTasks(const Product& product) const;
   dense_product gpuTasks(const Product& product) const;
@@ -153,7 +161,7 @@ class Engine {
   bool gpu_;
   long workers_;
   bool aside_ = false;
-  std::list<DeviceArray> allocated_;
+  std::vector<std::shared_ptr<DeviceArray>> kept_;
   std::list<Residence> held_;
   std::map<Scratch, Residence> heldScratch_;
 };

@@ -1,124 +1,49 @@
-// gemm and its relatives. Each member makes a run of the result's rows: in place where all fits on its
-// device, and otherwise in blocks that stream through it.
-#include <functional>
-#include <numeric>
+// gemm and its relatives. On several members a large product is SUMMA's. Otherwise each makes a run of the
+// result's rows.
+#include "stdlib/dense/gemm.h"
 
-#include "stdlib/dense/team.h"
-#include "stdlib/dense/transfers.h"
+#include "stdlib/dense/blocks.h"
+#include "stdlib/dense/copies.h"
 
 namespace fal::rt::dense {
 namespace {
 
-struct Factor {
-  Dense& dense;
-  bool transposed;
+/// A product that is thinner than this in some way is bound by memory, so copying its panels would not pay.
+constexpr long leastSideForGrid = 128;
 
-  long rows() const { return transposed ? dense.columns() : dense.rows(); }
-  long columns() const { return transposed ? dense.rows() : dense.columns(); }
-  std::string shape() const { return dense.isVector() ? shapeOf(dense) : shapeOf(rows(), columns()); }
-};
-
-/// Two buffers that take turns, so that one fills or drains while kernels use the other.
-class Turns {
- public:
-  struct Turn {
-    cl::Buffer buffer;
-    /// Of its last use.
-    cl::Event done;
+void multiplyByRows(Team& team, const Product& whole, const Factor& a, const Factor& b, Dense& c) {
+  if (!isWhole(c) && whole.beta == 0) c.reshape(whole.m, whole.n);
+  for (Dense* const each : {&a.dense, &b.dense, &c})
+    if (!isWhole(*each)) each->collect();
+  const Cuts cuts = cutsByWork(0, whole.m, team.speeds(operationsOf(whole)), [](long row) { return row; });
+  const auto partOf = [&](int member) {
+    return Product{cuts[member + 1] - cuts[member], whole.n, whole.k, whole.alpha, whole.beta};
   };
-
-  Turns(Engine& engine, size_t bytes) : turns_{{engine.allocate(bytes), {}}, {engine.allocate(bytes), {}}} {}
-  Turn& next() { return turns_[++count_ % 2]; }
-
- private:
-  Turn turns_[2];
-  size_t count_ = 0;
-};
-
-class Stream {
- public:
-  Stream(const Site& site, Engine& engine, const Product& product)
-      : engine_(engine),
-        product_(product),
-        block_(blockFor(site, engine, product)),
-        lefts_(engine, block_.m * block_.k * engine.valueBytes()),
-        rights_(engine, block_.k * block_.n * engine.valueBytes()),
-        results_(engine, block_.m * block_.n * engine.valueBytes()) {}
-
-  /// Queues the rows from `first` on.
-  void run(const Factor& a, const Factor& b, Dense& c, long first) {
-    std::function<void()> leaving;
-    for (long i = 0; i < product_.m; i += block_.m) {
-      for (long j = 0; j < product_.n; j += block_.n) {
-        const Patch patch = {first + i, j, std::min(block_.m, product_.m - i),
-                             std::min(block_.n, product_.n - j)};
-        Turns::Turn& result = results_.next();
-        const View view = {result.buffer, {0, patch.columns, 1}};
-        if (product_.beta != 0) result.done = transfer([&] { upload(engine_, c, patch, view); }, result.done);
-        engine_.await(result.done);
-        for (long l = 0; l == 0 || l < product_.k; l += block_.k) multiplyBlocks(a, b, patch, l, view);
-        // The last block leaves only now, so that it has not held up this one's factors in the queue.
-        if (leaving) leaving();
-        leaving = [&, patch, view, turn = &result, made = engine_.mark()] {
-          turn->done = transfer([&] { download(engine_, view, c, patch); }, made);
-        };
-      }
-    }
-    leaving();
-  }
-
- private:
-  /// Blocks of C are as square as memory allows, since that decides how often A and B travel.
-  static Product blockFor(const Site& site, const Engine& engine, const Product& product) {
-    for (long side = std::min(std::max({product.m, product.n, product.k}), 8192L);; side = side * 7 / 8) {
-      const Product block = {std::min(product.m, side), std::min(product.n, side),
-                             std::clamp(product.k, 1L, std::max(side / 2, 1L)), 0, 0};
-      const size_t left = block.m * block.k * engine.valueBytes();
-      const size_t right = block.k * block.n * engine.valueBytes();
-      const size_t result = block.m * block.n * engine.valueBytes();
-      if (engine.fits(
-              {left, left, right, right, result, result, engine.scratchBytes(block.m, block.n, block.k)}))
-        return block;
-      if (side <= 8) fail(site, "gemm needs at least 32 KiB of the device's memory");
+  const bool fits = std::all_of(team.own().begin(), team.own().end(), [&](int member) {
+    const Engine& engine = team.engineOf(member);
+    return engine.fits({a.dense.usedBytes(), b.dense.usedBytes(), c.usedBytes(),
+                        engine.scratchBytes(partOf(member).m, whole.n, whole.k)});
+  });
+  if (fits) {
+    const auto lefts = a.transposed || &a.dense == &b.dense
+                           ? copiesOf(team, a.dense, Access::ReadAll)
+                           : copiesOf(team, a.dense, Access::ReadOwn, {times(cuts, a.columns())});
+    const auto rights = copiesOf(team, b.dense, Access::ReadAll);
+    const auto results = copiesOf(team, c, Access::ChangeOwn, {times(cuts, whole.n)});
+    for (const int member : team.own()) {
+      Engine& engine = team.engineOf(member);
+      engine.multiply(partOf(member),
+                      engine.view(a.dense, lefts[member]).transposed(a.transposed).from(cuts[member], 0),
+                      engine.view(b.dense, rights[member]).transposed(b.transposed),
+                      engine.view(c, results[member]).from(cuts[member], 0));
+      engine.queue().flush();
     }
   }
-
-  template <class Transfer>
-  cl::Event transfer(Transfer enqueue, const cl::Event& after) {
-    engine_.setAside(true);
-    engine_.await(after);
-    enqueue();
-    cl::Event done = engine_.mark();
-    engine_.setAside(false);
-    return done;
-  }
-
-  View fetch(const Factor& factor, const Patch& wanted, const Turns::Turn& turn) {
-    const Patch patch =
-        factor.transposed ? Patch{wanted.left, wanted.top, wanted.columns, wanted.rows} : wanted;
-    const View view = {turn.buffer, {0, patch.columns, 1}};
-    engine_.await(transfer([&] { upload(engine_, factor.dense, patch, view); }, turn.done));
-    return view.transposed(factor.transposed);
-  }
-
-  void multiplyBlocks(const Factor& a, const Factor& b, const Patch& patch, long l, const View& result) {
-    const long depth = std::min(block_.k, product_.k - l);
-    Turns::Turn& left = lefts_.next();
-    Turns::Turn& right = rights_.next();
-    const View first = fetch(a, {patch.top, l, patch.rows, depth}, left);
-    const View second = fetch(b, {l, patch.left, depth, patch.columns}, right);
-    engine_.multiply({patch.rows, patch.columns, depth, product_.alpha, l == 0 ? product_.beta : 1}, first,
-                     second, result);
-    left.done = right.done = engine_.mark();
-  }
-
-  Engine& engine_;
-  Product product_;
-  Product block_;
-  Turns lefts_;
-  Turns rights_;
-  Turns results_;
-};
+  for (const int member : team.own())
+    if (!fits && partOf(member).m > 0)
+      multiplyInStream(team.site(), team.engineOf(member), partOf(member), a, b, c, cuts[member]);
+  team.gather(c, times(cuts, whole.n));
+}
 
 void multiply(const Site& site, const char* name, const Factor& a, const Factor& b, Dense& c, double alpha,
               double beta) {
@@ -133,30 +58,11 @@ void multiply(const Site& site, const char* name, const Factor& a, const Factor&
   if (whole.m == 0 || whole.n == 0) return;
 
   Team team(site, c);
-  const std::vector<double> speeds =
-      team.speeds(2.0 * static_cast<double>(whole.m * whole.n) * static_cast<double>(whole.k));
-  const auto firstRowOf = [&](int member) {
-    const double share = std::accumulate(speeds.begin(), speeds.begin() + member, 0.0) /
-                         std::accumulate(speeds.begin(), speeds.end(), 0.0);
-    return std::lround(share * static_cast<double>(whole.m));
-  };
-  int member = team.firstMemberOf(team.transport().rank());
-  for (Engine& engine : team.engines()) {
-    const long first = firstRowOf(member);
-    Product part = whole;
-    part.m = firstRowOf(++member) - first;
-    if (part.m == 0) continue;
-    if (team.engines().size() == 1 && engine.fits({a.dense.usedBytes(), b.dense.usedBytes(), c.usedBytes(),
-                                                   engine.scratchBytes(part.m, part.n, part.k)}))
-      engine.multiply(part, engine.view(a.dense).transposed(a.transposed).from(first, 0),
-                      engine.view(b.dense).transposed(b.transposed), engine.view(c).from(first, 0));
-    else
-      Stream(site, engine, part).run(a, b, c, first);
-  }
-  std::vector<long> cuts;
-  for (int rank = 0; rank <= team.transport().size(); ++rank)
-    cuts.push_back(firstRowOf(team.firstMemberOf(rank)) * whole.n);
-  team.gather(c, cuts);
+  const bool large = std::min({whole.m, whole.n, whole.k}) >= leastSideForGrid;
+  const bool inBlocks =
+      tilingOf(a.dense) != nullptr || tilingOf(b.dense) != nullptr || (beta != 0 && tilingOf(c) != nullptr);
+  if (team.size() == 1 || c.isVector() || !(large || inBlocks) || !multiplyOnGrid(team, whole, a, b, c))
+    multiplyByRows(team, whole, a, b, c);
 }
 
 }  // namespace
@@ -176,9 +82,23 @@ void transpose(const Site& site, Matrix& a, Matrix& result) {
   if (result.rows() != a.columns() || result.columns() != a.rows())
     fail(site, fmt::format("the transpose of {} is not {}", shapeOf(a), shapeOf(result)));
   Team team(site, a);
-  team.requireRoom("transpose", {a.usedBytes(), result.usedBytes()});
-  Engine& engine = team.engine();
-  engine.copy(result.rows(), result.columns(), engine.view(a).transposed(), engine.view(result));
+  if (const Tiling* const tiling = tilingOf(a)) {
+    // Each member turns its own blocks round, and the grid turns with them.
+    for (const int member : team.own())
+      team.requireRoom(member, "transpose", std::vector(2, blockBytes(team, *tiling, member)));
+    spread(site, result, tiling->transposed(), false);
+    const Views sources = blocksOf(team, a);
+    const Views targets = blocksOf(team, result);
+    for (const int member : team.own())
+      team.engineOf(member).copy(tiling->columnsOf(member), tiling->rowsOf(member),
+                                 sources[member].transposed(), targets[member]);
+  } else {
+    team.requireRoom(team.own().front(), "transpose", {a.usedBytes(), result.usedBytes()});
+    if (!isWhole(result)) result.reshape(a.columns(), a.rows());
+    Engine& engine = team.engine();
+    const View source = engine.view(a);
+    engine.copy(result.rows(), result.columns(), source.transposed(), engine.view(result));
+  }
   team.finish();
 }
 

@@ -5,6 +5,7 @@
 #include "runtime/graph/numerals.h"
 #include "runtime/io/input.h"
 #include "runtime/program/session.h"
+#include "stdlib/dense/blocks.h"
 #include "stdlib/dense/read_matrix.h"
 #include "stdlib/dense/team.h"
 
@@ -14,15 +15,20 @@ namespace {
 /// More than any machine holds, and few enough that their bytes can be counted.
 constexpr long mostValues = 1L << 48;
 
-/// A vector is one column, but in NumPy it has one dimension.
-Table tableOf(Dense& dense, const std::string& path) {
+/// Gives `write` a table whose values are there on rank 0 alone. A vector is one column, but in NumPy it has
+/// one dimension.
+template <class Write>
+void withTable(Dense& dense, const std::string& path, Write write) {
+  if (dense.away() != nullptr) dense.away()->bring(dense, false);
   Table table;
   table.rows = dense.rows();
   table.matrix = !dense.isVector() || !endsWith(plainName(path), ".npy");
   const size_t bytes = sizeOf(dense.type());
   for (long j = 0; j < dense.columns(); ++j)
-    table.columns.push_back({"", dense.type(), dense.values() + j * bytes, dense.columns() * bytes});
-  return table;
+    table.columns.push_back(
+        {"", dense.type(), FAL_VALUES(char, dense.here()) + j * bytes, dense.columns() * bytes});
+  write(table);
+  if (dense::tilingOf(dense) != nullptr) dense.release();
 }
 
 void checkExtent(const Site& site, long extent, long most, const char* holder, const char* things) {
@@ -46,10 +52,22 @@ Dense::Dense(Context& context, ScalarType type, long columnsWhenEmpty)
   reset();
 }
 
+Dense::~Dense() = default;
+
+void Dense::setAway(std::unique_ptr<dense::Away> away) { away_ = std::move(away); }
+
+void Dense::bringBack() { std::exchange(away_, nullptr)->bring(*this, true); }
+
+void Dense::release() {
+  reallocate(usedBytes(), 0);
+  *here() = head_;
+}
+
 void Dense::allocate(long rows, long columns, long values) {
   if (values > mostValues)
     throw Error(fmt::format("out of memory: there is no room for {} values or more", values));
   reallocate(sizeof(fal_dense) + values * sizeOf(type_), 0);
+  away_.reset();
   head_.rows = rows;
   head_.columns = columns;
   *host() = head_;
@@ -74,9 +92,15 @@ void Dense::reshape(std::vector<fal_member> members) {
 void Dense::copy(Dense& other) {
   if (&other == this) return;
   const size_t bytes = other.usedBytes();
-  if (bytes != usedBytes()) reallocate(bytes, 0);
+  if (bytes != usedBytes() || away_ || other.away_) reallocate(bytes, 0);
   head_ = other.head_;
   members_ = other.members_;
+  away_ = other.away_ ? other.away_->copy(other, *this) : nullptr;
+  if (away_) {
+    *here() = head_;
+    return;
+  }
+  other.collect();
   std::optional<Partitions>& opened = context_.session().partitions;
   Device* device = opened ? &opened->devices().front() : nullptr;
   const size_t footprint = bytes + Memory::slack;
@@ -96,6 +120,7 @@ void Dense::swap(Dense& other) noexcept {
   Store::swap(other);
   std::swap(head_, other.head_);
   members_.swap(other.members_);
+  away_.swap(other.away_);
 }
 
 void Dense::read(const std::string& path) {
@@ -105,7 +130,7 @@ void Dense::read(const std::string& path) {
   if (transport.rank() == 0) dense::readMatrix(path, *this);
   const fal_dense shape = transport.shared(head_);
   if (transport.rank() != 0) reshape(shape.rows, shape.columns);
-  transport.broadcast(host(), usedBytes());
+  if (transport.size() > 1) away_ = std::make_unique<dense::OnFirstRank>();
 }
 
 void Dense::readArgument(int parameter) {
@@ -157,17 +182,18 @@ void resize(const Site& site, Batch& batch, long size, Extents rows, Extents col
 void read(const Site& /*site*/, Dense& dense, const std::string& path) { dense.read(path); }
 
 void write(const Site& /*site*/, Dense& dense, const std::string& path) {
-  if (transportOf(dense).rank() != 0) return;
-  Output file(path);
-  file.write(tableOf(dense, path));
-  file.commit();
+  withTable(dense, path, [&](const Table& table) {
+    if (transportOf(dense).rank() != 0) return;
+    Output file(path);
+    file.write(table);
+    file.commit();
+  });
 }
 
 void output(const Site& site, Dense& dense) {
-  if (const Outputting outputting{dense.context()}) {
-    Table table = tableOf(dense, dense.context().session().commandLine.options.output);
-    dense.context().output(site, table, nullptr);
-  }
+  if (const Outputting outputting{dense.context()})
+    withTable(dense, dense.context().session().commandLine.options.output,
+              [&](Table& table) { dense.context().output(site, table, nullptr); });
 }
 
 }  // namespace dense

@@ -152,8 +152,8 @@ double measuredSpeed(Device& device, ScalarType type, bool large) {
                 : (large && !engine.gpu() ? 768 : 384) * std::lround(std::ceil(std::cbrt(engine.workers())));
   const auto bytes = [&] { return static_cast<size_t>(n * n * engine.valueBytes()); };
   while (n > 8 && !engine.fits({bytes(), bytes(), engine.scratchBytes(n, n, n)})) n /= 2;
-  const View factor = {engine.allocate(bytes()), {0, n, 1}};
-  const View result = {engine.allocate(bytes()), {0, n, 1}};
+  const View factor = engine.allocate(n, n);
+  const View result = engine.allocate(n, n);
   const auto multiply = [&](const View& target, const View& source) {
     engine.multiply({n, n, n, 1, 0}, source, source, target);
     engine.finish();

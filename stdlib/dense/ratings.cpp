@@ -1,22 +1,13 @@
-// The steps of ALS and CCD++. Each rank refits a run of the users and a run of the items on its first device.
+// The steps of ALS and CCD++. Each member refits a run of the users and a run of the items.
 #include <numeric>
 
-#include "stdlib/dense/team.h"
+#include "stdlib/dense/copies.h"
 
 namespace fal::rt::dense {
 namespace {
 
-/// The first of each rank's points on one side, and the end of the last.
-std::vector<long> cutsOf(Vector& shares, int side) {
-  const long ranks = shares.rows() / 2;
-  const int* first = FAL_VALUES(int, shares.host()) + side * ranks;
-  return {first, first + ranks + 1};
-}
-
-std::vector<long> times(std::vector<long> cuts, long factor) {
-  for (long& cut : cuts) cut *= factor;
-  return cuts;
-}
+/// About what a whole factorisation spends on a rating.
+constexpr double operationsPerRating = 2000;
 
 /// The users are the points up to the last that has rated, and the items all after it.
 int countUsers(const Site& site, const Graph& ratings, const std::vector<long>& received) {
@@ -57,32 +48,52 @@ void fillLists(const Topology& graph, int users, const long* starts, int* others
   });
 }
 
-/// Launches a kernel that has LIST_PARAMETERS for this rank's points of one side.
-class Refit {
- public:
-  Refit(Team& team, Vector& starts, Vector& others, Vector& values)
-      : team_(team), starts_(starts), others_(others), values_(values) {}
+/// The ratings of this rank's points. `shares` has the first of each member's users, then of its items, and
+/// the end; and then the same for their ratings.
+struct Lists {
+  Vector& starts;
+  Vector& others;
+  Vector& values;
+  Vector& shares;
 
-  void requireRoom(const char* intrinsic, std::vector<size_t> more) const {
-    more.insert(more.end(), {starts_.usedBytes(), others_.usedBytes(), values_.usedBytes()});
-    team_.requireRoom(intrinsic, more);
+  Cuts pointsOf(int side) const { return cutsAt(0, side); }
+
+  void requireRoom(Team& team, int member, const char* intrinsic, std::vector<size_t> more) const {
+    more.insert(more.end(), {starts.usedBytes(), others.usedBytes(), values.usedBytes()});
+    team.requireRoom(member, intrinsic, more);
   }
 
+  /// Launches a kernel that has LIST_PARAMETERS for a member's points of one side.
   template <class... Arguments>
-  void launch(const char* kernel, const std::vector<long>& cuts, const Arguments&... arguments) {
-    Engine& engine = team_.engine();
-    const auto first = static_cast<cl_int>(cuts[team_.transport().rank()]);
-    const auto last = static_cast<cl_int>(cuts[team_.transport().rank() + 1]);
-    engine.launch(Family::Ratings, kernel, last - first, engine.hold(starts_), engine.hold(others_),
-                  engine.hold(values_), first, last, arguments...);
+  void launch(Team& team, int member, const char* kernel, int side, const Arguments&... arguments) const {
+    const std::vector<Cuts> entries = {cutsAt(shares.rows() / 2, 0), cutsAt(shares.rows() / 2, 1)};
+    const Cuts points = pointsOf(side);
+    Engine& engine = team.engineOf(member);
+    engine.launch(Family::Ratings, kernel, points[member + 1] - points[member],
+                  copiesOf(team, starts, Access::ReadAll)[member],
+                  copiesOf(team, others, Access::ReadOwn, entries)[member],
+                  copiesOf(team, values, Access::ChangeOwn, entries)[member],
+                  static_cast<cl_int>(points[member]), static_cast<cl_int>(points[member + 1]), arguments...);
+    engine.queue().flush();
   }
 
  private:
-  Team& team_;
-  Vector& starts_;
-  Vector& others_;
-  Vector& values_;
+  Cuts cutsAt(long start, int side) const {
+    const long members = shares.rows() / 4;
+    const long* first = FAL_VALUES(long, shares.host()) + start + side * members;
+    return {first, first + members + 1};
+  }
 };
+
+void turnColumn(const Site& site, Matrix& factors, Matrix& state, int column, bool leaving) {
+  Team team(site, factors);
+  Engine& engine = team.engine();
+  const cl_int points = engine.gpu() ? 256 : 4096;
+  team.requireRoom(team.own().front(), "ccd", {factors.usedBytes(), state.usedBytes()});
+  engine.launch(Family::Ratings, "turn_column", ceiling(factors.rows(), points), engine.hold(factors),
+                engine.hold(state), points, column, cl_int{leaving ? 1 : 0});
+  team.finish();
+}
 
 }  // namespace
 
@@ -96,20 +107,25 @@ void listRatings(const Site& site, Vector& starts, Vector& others, Vector& value
     before[user] = graph.out.offsets[user + 1] - graph.out.offsets[user];
   std::exclusive_scan(before.begin(), before.end(), before.begin(), 0L);
 
-  const Transport& transport = transportOf(starts);
+  Team team(site, values);
+  const std::vector<double> speeds =
+      team.speeds(operationsPerRating * static_cast<double>(graph.out.ends.size()));
   const auto work = [&](long p) { return before[p] + DENSE_ROW_COST * p; };
-  std::vector<long> cuts = cutsByWork(0, users, transport.size(), work);
-  const std::vector<long> ofItems = cutsByWork(users, graph.points, transport.size(), work);
+  Cuts cuts = cutsByWork(0, users, speeds, work);
+  const Cuts ofItems = cutsByWork(users, graph.points, speeds, work);
   cuts.insert(cuts.end(), ofItems.begin() + 1, ofItems.end());
-  shares.reshape(static_cast<long>(cuts.size()), 1);
-  std::copy(cuts.begin(), cuts.end(), FAL_VALUES(int, shares.host()));
 
   starts.reshape(graph.points + 1L, 1);
   long* const at = FAL_VALUES(long, starts.host());
   for (long p = 0; p < graph.points; ++p) {
-    const long share = transport.rank() + (p < users ? 0 : transport.size());
-    at[p + 1] = at[p] + (p >= cuts[share] && p < cuts[share + 1] ? before[p + 1] - before[p] : 0);
+    const long* const side = cuts.data() + (p < users ? 0 : team.size());
+    const bool own = p >= side[team.own().front()] && p < side[team.own().back() + 1];
+    at[p + 1] = at[p] + (own ? before[p + 1] - before[p] : 0);
   }
+  shares.reshape(2 * static_cast<long>(cuts.size()), 1);
+  std::transform(cuts.begin(), cuts.end(),
+                 std::copy(cuts.begin(), cuts.end(), FAL_VALUES(long, shares.host())),
+                 [&](long p) { return at[p]; });
   others.reshape(at[graph.points], 1);
   values.reshape(at[graph.points], 1);
   const auto fill = [&](auto zero) {
@@ -127,57 +143,60 @@ void fitRows(const Site& site, Vector& starts, Vector& others, Vector& values, V
              Matrix& factors, int side, bool implicit, double confidence, double fixed, double each,
              int steps) {
   Team team(site, factors);
-  Engine& engine = team.engine();
+  const Lists lists = {starts, others, values, shares};
   const long rank = factors.columns();
-  const long padded = engine.gpu() ? rank : roundUp(rank, 32);
-  const size_t vectors = 3 * padded * engine.valueBytes();
-  const size_t gramBytes = implicit ? rank * rank * engine.valueBytes() : 0;
-  Refit refit(team, starts, others, values);
-  refit.requireRoom("als", {factors.usedBytes(), engine.workers() * vectors, gramBytes,
-                            implicit ? engine.scratchBytes(rank, rank, factors.rows()) : 0});
-  if (engine.gpu() && vectors + 1024 > engine.device().features().localBytes)
-    fail(site, fmt::format("a rank of {} is more than the device's local memory holds", rank));
-
-  const View gram = {engine.scratch(Scratch::Gram, gramBytes), {0, rank, 1}};
-  if (implicit) {
-    const std::vector<long> opposite = cutsOf(shares, 1 - side);
-    const View y = engine.view(factors).from(opposite.front(), 0);
-    engine.multiply({rank, rank, opposite.back() - opposite.front(), 1, 0}, y.transposed(), y, gram);
+  const auto paddedOn = [&](const Engine& engine) { return engine.gpu() ? rank : roundUp(rank, 32); };
+  const size_t gramBytes = implicit ? team.engine().bytesOf(rank, rank) : 0;
+  for (const int member : team.own()) {
+    const Engine& engine = team.engineOf(member);
+    const size_t vectors = engine.bytesOf(3, paddedOn(engine));
+    lists.requireRoom(team, member, "als",
+                      {factors.usedBytes(), engine.workers() * vectors, gramBytes,
+                       implicit ? engine.scratchBytes(rank, rank, factors.rows()) : 0});
+    if (engine.gpu() && vectors + 1024 > engine.device().features().localBytes)
+      fail(site, fmt::format("a rank of {} is more than the device's local memory holds", rank));
   }
-  const std::vector<long> cuts = cutsOf(shares, side);
-  const auto launch = [&](const auto& scratch) {
-    refit.launch("fit_rows", cuts, scratch, static_cast<cl_int>(padded), engine.hold(factors), gram.buffer,
-                 cl_int{implicit ? 1 : 0}, Real{confidence}, Real{fixed}, Real{each}, steps);
-  };
-  if (engine.gpu())
-    launch(cl::Local(vectors));
-  else
-    launch(engine.scratch(Scratch::Strip, engine.workers() * vectors));
-  team.gather(factors, times(cuts, rank));
+
+  const Cuts rows = times(lists.pointsOf(side), rank);
+  const auto copies = copiesOf(team, factors, Access::ReadAllChangeOwn, {rows});
+  for (const int member : team.own()) {
+    Engine& engine = team.engineOf(member);
+    const View gram = {engine.scratch(Scratch::Gram, gramBytes), {0, rank, 1}};
+    if (implicit) {
+      const Cuts opposite = lists.pointsOf(1 - side);
+      const View y = engine.view(factors, copies[member]).from(opposite.front(), 0);
+      engine.multiply({rank, rank, opposite.back() - opposite.front(), 1, 0}, y.transposed(), y, gram);
+    }
+    const auto launch = [&](const auto& scratch) {
+      lists.launch(team, member, "fit_rows", side, scratch, static_cast<cl_int>(paddedOn(engine)),
+                   copies[member], gram.buffer, cl_int{implicit ? 1 : 0}, Real{confidence}, Real{fixed},
+                   Real{each}, steps);
+    };
+    const size_t vectors = engine.bytesOf(3, paddedOn(engine));
+    if (engine.gpu())
+      launch(cl::Local(vectors));
+    else
+      launch(engine.scratch(Scratch::Strip, engine.workers() * vectors));
+  }
+  team.gather(factors, rows);
 }
 
 void fitColumn(const Site& site, Vector& starts, Vector& others, Vector& values, Vector& shares,
                Matrix& factors, Matrix& state, int column, double fixed, double each, int sweeps) {
-  Team team(site, factors);
-  Engine& engine = team.engine();
-  Refit refit(team, starts, others, values);
-  refit.requireRoom("ccd", {factors.usedBytes(), state.usedBytes()});
-  const auto turn = [&](cl_int leaving) {
-    const cl_int points = engine.gpu() ? 256 : 4096;
-    engine.launch(Family::Ratings, "turn_column", ceiling(factors.rows(), points), engine.hold(factors),
-                  engine.hold(state), points, column, leaving);
-  };
-  turn(0);
-  for (int sweep = 0; sweep < sweeps; ++sweep) {
-    for (const int side : {0, 1}) {
-      const std::vector<long> cuts = cutsOf(shares, side);
-      refit.launch("fit_column", cuts, engine.hold(state), cl_int{sweep == 0 ? 1 : 0}, Real{fixed},
-                   Real{each});
-      if (team.transport().size() > 1) team.gather(state, times(cuts, state.columns()));
-    }
+  const Lists lists = {starts, others, values, shares};
+  turnColumn(site, factors, state, column, false);
+  for (int turn = 0; turn < 2 * sweeps; ++turn) {
+    Team team(site, factors);
+    for (const int member : team.own())
+      lists.requireRoom(team, member, "ccd", {factors.usedBytes(), state.usedBytes()});
+    const Cuts rows = times(lists.pointsOf(turn % 2), state.columns());
+    const auto copies = copiesOf(team, state, Access::ReadAllChangeOwn, {rows});
+    for (const int member : team.own())
+      lists.launch(team, member, "fit_column", turn % 2, copies[member], cl_int{turn < 2 ? 1 : 0},
+                   Real{fixed}, Real{each});
+    team.gather(state, rows);
   }
-  turn(1);
-  team.finish();
+  turnColumn(site, factors, state, column, true);
 }
 
 }  // namespace fal::rt::dense

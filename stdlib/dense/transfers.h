@@ -1,42 +1,30 @@
-// Rectangles of a matrix on their way between the host and a device.
+// Rectangles of a matrix on their way between the host and a device. All rows are contiguous, and the calls
+// only queue their work.
 #pragma once
 
 #include "stdlib/dense/engine.h"
 
 namespace fal::rt::dense {
 
-struct Patch {
-  long top, left, rows, columns;
+/// A matrix in the host's memory.
+struct HostView {
+  char* values = nullptr;
+  size_t rowBytes = 0;
+  size_t valueBytes = 0;
+
+  HostView from(long i, long j) const {
+    return {values + i * rowBytes + j * valueBytes, rowBytes, valueBytes};
+  }
 };
 
-/// The arguments that OpenCL wants for a rectangle. The rows of both sides are contiguous.
-struct Rectangle {
-  using Triple = cl::array<cl::size_type, 3>;
-
-  Rectangle(size_t bytes, const View& view, const Patch& patch)
-      : onDevice{view.steps.start % view.steps.row * bytes,
-                 static_cast<size_t>(view.steps.start / view.steps.row), 0},
-        onHost{patch.left * bytes, static_cast<size_t>(patch.top), 0},
-        size{patch.columns * bytes, static_cast<size_t>(patch.rows), 1},
-        deviceRow(view.steps.row * bytes) {}
-
-  Triple onDevice, onHost, size;
-  size_t deviceRow;
-};
-
-/// Queues a copy of a patch of `source` to the start of a view, whose buffer has no head.
-inline void upload(const Engine& engine, Dense& source, const Patch& patch, const View& view) {
-  if (patch.rows == 0 || patch.columns == 0) return;
-  const Rectangle at(engine.valueBytes(), view, patch);
-  engine.queue().enqueueWriteBufferRect(view.buffer, CL_FALSE, at.onDevice, at.onHost, at.size, at.deviceRow,
-                                        0, source.columns() * engine.valueBytes(), 0, source.values());
+/// Of what this rank has of it.
+inline HostView hostView(Dense& dense) {
+  const size_t bytes = sizeOf(dense.type());
+  return {FAL_VALUES(char, dense.here()), dense.columns() * bytes, bytes};
 }
 
-/// The other way.
-inline void download(const Engine& engine, const View& view, Dense& target, const Patch& patch) {
-  const Rectangle at(engine.valueBytes(), view, patch);
-  engine.queue().enqueueReadBufferRect(view.buffer, CL_FALSE, at.onDevice, at.onHost, at.size, at.deviceRow,
-                                       0, target.columns() * engine.valueBytes(), 0, target.values());
-}
+void transfer(const Engine& engine, long rows, long columns, const HostView& from, const View& to);
+void transfer(const Engine& engine, long rows, long columns, const View& from, const HostView& to);
+void transfer(const Engine& engine, long rows, long columns, const View& from, const View& to);
 
 }  // namespace fal::rt::dense

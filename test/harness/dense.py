@@ -6,6 +6,7 @@ FALC_TEST_EXHAUSTIVE=1 runs every job in both types on every target.
 
 import gzip
 import itertools
+import json
 import os
 import re
 import shutil
@@ -50,6 +51,13 @@ WIDE = [
     for setting in (f"lanes={lanes}", "tile_rows=8", "tile_vectors=3")
 ]
 TWO_DEVICES = {"POCL_DEVICES": "pthread pthread"}
+FOUR_DEVICES = {"POCL_DEVICES": "pthread pthread pthread pthread"}
+
+
+def _speeds(*speeds):
+    return {"FALC_PARAMETERS": ",".join(f"dense.speed.{i}={speed}" for i, speed in enumerate(speeds))}
+
+
 PLACES = {
     "cpu": Place(),
     "gpu": Place(GPU),
@@ -59,6 +67,10 @@ PLACES = {
     "fpga": Place(("--schedule", "fpga")),
     "devices": Place(("--device", "all", "--copy-buffers"), TWO_DEVICES),
     "gpus": Place(("--device", "all", *GPU), TWO_DEVICES),
+    # A grid of 2 x 2 whose rows, and whose columns, have unequal shares.
+    "gpu-grid": Place(("--device", "all", *GPU), FOUR_DEVICES | _speeds(1, 6, 2, 3)),
+    "shared-memory": Place(("--device", "all"), TWO_DEVICES | _speeds(1, 3)),
+    "ranks-of-devices": Place(("--ranks", "2", "--device", "0,1"), TWO_DEVICES | _speeds(6, 1, 3, 2)),
     "capped": Place(("--device-memory", "256K", "--copy-buffers")),
     "2-ranks": Place(("--ranks", "2")),
     "3-ranks": Place(("--ranks", "3", "--copy-buffers")),
@@ -102,9 +114,9 @@ class Script:
         self._lines.append(" ".join([job, result, *spelt]))
         self._checks.append((result, check))
 
-    def run(self):
+    def run(self, *options):
         (self.folder / "script").write_text("\n".join(self._lines) + "\n")
-        return self.place.run(JOBS, ["script"], self.defines, self.folder)
+        return self.place.run(JOBS, ["script", *options], self.defines, self.folder)
 
     def check(self):
         self.run().succeeded()
@@ -147,6 +159,7 @@ def _gemm(script):
         shapes = sizes if EXHAUSTIVE else sizes[::7]
         shapes += [(0, 3, 2), (3, 0, 2), (5, 4, 0), (3, 2, 9000), (1100, 20, 40), (150, 140, 1100)]
         shapes += [tuple(script.random.integers(1, 200, 3)) for _ in range(6)]
+        shapes += [(1500, 130, 129)]
     scalars = _scalars()
     for shape, transposes in itertools.product(shapes, TRANSPOSES):
         alpha, beta = next(scalars)
@@ -179,8 +192,12 @@ def _lu(script):
         pivots = script.name()
         script.add("lu", a, pivots, check=partial(_is_lu, script, a, pivots))
     systems = [(35, 2)] if script.place.tiny else [(1, 1), (33, 1), (70, 300), (300, 1), (257, 19)]
+    # Rows of very different sizes make pivots that look like noise beside their columns.
+    graded = script.values(60, 60) + 30 * np.eye(60)
+    graded[30:] *= 2.0**-70
     for a, columns in [
         (np.array([[1, 1], [1e-20, 2e-20]]), 1),
+        (graded, 2),
         *((script.values(n, n), k) for n, k in systems),
     ]:
         b = a @ script.values(len(a), columns)
@@ -188,6 +205,21 @@ def _lu(script):
         script.add(
             "solve", a, b, check=partial(_near, np.linalg.solve(a, b), 20 * script.epsilon * condition)
         )
+
+
+def _chain(script):
+    """The system is symmetric and positive definite, and its product with the solution is B' again."""
+    for m, k, n in [(150, 290, 131), (400, 700, 200)]:
+        a, b = script.values(m, k), script.values(k, n)
+        system, wanted = (a @ b).T @ (a @ b) + 2 * b.T @ b, b.T.copy()
+        wanted[0, 0] += 1
+        written = script.name()
+
+        def is_right(got, system=system, wanted=wanted, written=written):
+            bound = 200 * script.epsilon
+            return _near(wanted, bound, got) and _near(system, bound * system.max(), script.load(written))
+
+        script.add("chain", a, b, written, check=is_right)
 
 
 def _flat(members):
@@ -281,6 +313,21 @@ def _check_jobs(add_jobs, real, place, folder):
     script.check()
 
 
+def _check_traffic(folder):
+    """What four ranks send, in matrices. A broadcast of one to all would be 3."""
+    n = 480
+    # Three quarters of each matrix leave rank 0 or return to it. SUMMA sends each factor to one neighbour.
+    # LU's panels and rows come to a little over two matrices, and its factors stay where they are.
+    for job, words, least, most in (("gemm", (1, 0, 0, 0), 4.25, 4.25), ("solve", (), 2, 3.25)):
+        script = Script(folder, place=PLACES["4-ranks"])
+        shapes = [(n, n)] * 3 if job == "gemm" else [(n, n), (n, 1)]
+        script.add(job, *(script.values(*shape) for shape in shapes), *words)
+        script.run("--stats", "stats.json").succeeded()
+        stats = json.loads((folder / "stats.json").read_text())
+        sent = stats["bytes_sent"] / (8 * n * n)
+        require(least <= sent <= most, f"{job} sent {sent} matrices")
+
+
 def _check_refusals(folder):
     script = Script(folder)
     values, refused = script.values, script.refused
@@ -314,6 +361,10 @@ def _check_refusals(folder):
     refused("lu", values(200, 200), "p", saying=["lu needs", "262144 are available", "ranks would do"])
     script.place = PLACES["3-ranks"]
     refused("lu", hollow, "p", saying=["singular: column 60,"])
+    script.place = PLACES["ranks-of-devices"]
+    nearly = np.eye(100)
+    nearly[np.ix_([5, 50, 95], [5, 50, 95])] = np.arange(1, 10).reshape(3, 3) / 10
+    refused("solve", nearly, values(100, 1), saying=["singular to working precision", "column 95,"])
 
     script.place, script.defines = PLACES["cpu"], [*script.defines, "ITERATIVE"]
     refused(
@@ -489,9 +540,10 @@ def _check_movielens(name, _folder):
 def collect():
     usual = {
         _gemm: "cpu float/cpu gpu float/oclgrind devices capped 3-ranks",
-        _lu: "cpu float/cpu gpu float/oclgrind devices gpus 2-ranks 3-ranks 4-ranks",
-        _batches: "cpu float/oclgrind 3-ranks",
-        _iterative: "cpu oclgrind 3-ranks",
+        _lu: "cpu float/cpu gpu float/oclgrind devices gpu-grid 2-ranks 3-ranks 4-ranks",
+        _chain: "gpu-grid 2-ranks ranks-of-devices 4-ranks",
+        _batches: "cpu float/oclgrind devices shared-memory 3-ranks",
+        _iterative: "cpu oclgrind devices shared-memory 3-ranks",
     }
     for add_jobs, chosen in usual.items():
         for real, place in itertools.product(TYPES, PLACES):
@@ -500,6 +552,7 @@ def collect():
                 yield Test(
                     f"dense/{add_jobs.__name__[1:]}/{name}", partial(_check_jobs, add_jobs, real, place)
                 )
+    yield Test("dense/traffic", _check_traffic)
     yield Test("dense/refusals", _check_refusals)
     yield Test("dense/samples/als/formats", _check_ratings_formats)
     yield Test("dense/files", _check_files)

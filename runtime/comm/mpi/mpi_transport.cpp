@@ -43,6 +43,15 @@ void MpiTransport::wait(Request request) {
   pending_.erase(request);
 }
 
+bool MpiTransport::isDone(Request request) {
+  const std::vector<MPI_Request>& pieces = pending_.at(request);
+  return std::all_of(pieces.begin(), pieces.end(), [](MPI_Request piece) {
+    int done = 0;
+    MPI_Request_get_status(piece, &done, MPI_STATUS_IGNORE);
+    return done != 0;
+  });
+}
+
 void MpiTransport::poll() {
   int arrived = 0;
   MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, ranks_, &arrived, MPI_STATUS_IGNORE);

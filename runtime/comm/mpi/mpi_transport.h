@@ -19,6 +19,7 @@ class MpiTransport : public Transport {
   Request startSend(int to, int tag, const void* data, size_t bytes) override;
   Request startReceive(int from, int tag, void* data, size_t bytes) override;
   void wait(Request request) override;
+  bool isDone(Request request) override;
   void poll() override;
   void broadcast(void* data, size_t bytes, int root) override;
   void allGather(const void* own, void* all, size_t bytes) override;
