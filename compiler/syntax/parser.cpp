@@ -108,7 +108,7 @@ class Recovery : public antlr4::DefaultErrorStrategy {
   static std::string wantedToken(Parser* parser) {
     const auto type = static_cast<size_t>(parser->getExpectedTokens().getMinElement());
     if (type == antlr4::Token::EOF) return "the end of the line";
-    const std::string literal = parser->getVocabulary().getLiteralName(type);
+    const std::string literal(parser->getVocabulary().getLiteralName(type));
     return literal.empty() ? "a name" : literal;
   }
 

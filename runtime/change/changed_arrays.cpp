@@ -26,7 +26,7 @@ const Memory& ChangedArrays::part(GraphPart which) {
   if (which == OutBounds || which == InBounds) return lists.bounds();
   if (which == OutEnds || which == InEnds) return lists.ends();
   if (which == OutWeights || which == InWeights) return lists.weights();
-  return out || !graph_.header().undirected ? lists.edges() : nothing_;
+  return out || shape().undirected == 0 ? lists.edges() : nothing_;
 }
 
 GraphView& ChangedArrays::view(Device& device) {

@@ -15,6 +15,7 @@ namespace fal::rt {
 ChangingGraph::ChangingGraph(const Topology& graph, ArrayWatcher& watcher)
     : watcher_(watcher),
       header_(headerOf(graph)),
+      named_(graph.points),
       out_(asView(graph.out, graph.points), sizeOf(graph.weightType)),
       ledger_(graph, watcher) {
   if (header_.deleted) deleted_ = std::exchange(header_.deleted, nullptr)->copy();
@@ -22,11 +23,19 @@ ChangingGraph::ChangingGraph(const Topology& graph, ArrayWatcher& watcher)
 
 ChangingGraph::ChangingGraph(ChangingGraph& other, ArrayWatcher& watcher)
     : watcher_(watcher),
-      header_(headerOf(other.header_)),
+      header_(headerOf(other.header())),
+      named_(other.named_),
       out_(other.lists(true).view(), sizeOf(header_.weightType)),
       ledger_(other.ledger_, watcher) {
   if (other.in_) in_.emplace(other.in_->view(), sizeOf(header_.weightType));
   if (other.deleted_.data() != nullptr) deleted_ = other.deleted_.copy();
+}
+
+const Topology& ChangingGraph::header() {
+  if (named_ < header_.points)
+    header_.ids = (header_.ids ? header_.ids : consecutiveIds(0, named_))->extended(named_, header_.points);
+  named_ = header_.points;
+  return header_;
 }
 
 fal_shape ChangingGraph::shape() const {
@@ -82,7 +91,6 @@ int32_t ChangingGraph::addPoint() {
     throw Error("a graph cannot have more than " + std::to_string(INT32_MAX) + " points");
   ++version_;
   const int32_t point = header_.points++;
-  header_.ids = (header_.ids ? header_.ids : consecutiveIds(0, point))->extended(point, header_.points);
   header_.grown = true;
   out_.addPoint(watcher_);
   if (in_) in_->addPoint(watcher_);
@@ -144,7 +152,7 @@ const GappedLists& ChangingGraph::lists(bool out) {
 }
 
 Topology ChangingGraph::packed() {
-  Topology graph = headerOf(header_);
+  Topology graph = headerOf(header());
   graph.out = lists(true).packed();
   if (deleted_.data() != nullptr) graph.deleted = std::make_shared<HostArray<bool>>(deleted_.copy());
   return graph;

@@ -16,7 +16,7 @@ class ChangingGraph {
   ChangingGraph(ChangingGraph& other, ArrayWatcher& watcher);
 
   /// The points, flags and ids; `deleted()` has the holes.
-  const Topology& header() const { return header_; }
+  const Topology& header();
   fal_shape shape() const;
   /// Rises with each change.
   uint64_t version() const { return version_; }
@@ -44,6 +44,8 @@ class ChangingGraph {
 
   ArrayWatcher& watcher_;
   Topology header_;
+  /// How many points `header_.ids` knows.
+  int32_t named_;
   GappedLists out_;
   /// Of a directed graph, from when they are first needed.
   std::optional<GappedLists> in_;
