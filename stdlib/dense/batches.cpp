@@ -1,32 +1,36 @@
 // gemm and tridiagonal on batches. Each device gets a run of work that suits its speed, and its tasks get
 // equal parts of that.
-#include <numeric>
+#include <functional>
 
 #include "stdlib/dense/copies.h"
 
 namespace fal::rt::dense {
 namespace {
 
+long valuesBefore(Batch& batch, long number) {
+  if (number < batch.rows()) return batch.members()[number].start;
+  return static_cast<long>((batch.usedBytes() - sizeof(fal_dense)) / sizeOf(batch.type()));
+}
+
+/// About the operations on all the matrices of a batch before one.
+using WorkBefore = std::function<double(long)>;
+
 /// One device's run of a batch.
 struct BatchRun {
   int first, last;
-  /// The work before each of the batch's matrices.
-  const std::vector<double>& before;
+  const WorkBefore& before;
 
-  double work(long from, long to) const { return before[to] - before[from]; }
+  double work(long from, long to) const { return before(to) - before(from); }
   double work() const { return work(first, last); }
 };
 
 /// The matrices of a batch, dealt to a team.
 class Shares {
  public:
-  /// `work` has about the operations of each.
-  Shares(Team& team, std::vector<double> work) : team_(team), before_(std::move(work)) {
-    before_.push_back(0);
-    std::exclusive_scan(before_.begin(), before_.end(), before_.begin(), 0.0);
-    cuts_ = cutsByWork(0, static_cast<long>(before_.size()) - 1, team.speeds(before_.back()),
-                       [&](long i) { return before_[i]; });
-  }
+  Shares(Team& team, long size, WorkBefore before)
+      : team_(team),
+        before_(std::move(before)),
+        cuts_(cutsByWork(0, size, team.speeds(before_(size) - before_(0)), before_)) {}
 
   BatchRun of(int member) const {
     return {static_cast<int>(cuts_[member]), static_cast<int>(cuts_[member + 1]), before_};
@@ -38,14 +42,13 @@ class Shares {
 
  private:
   Cuts valueCuts(Batch& batch) const {
-    const auto end = static_cast<long>((batch.usedBytes() - sizeof(fal_dense)) / sizeOf(batch.type()));
     Cuts values = cuts_;
-    for (long& cut : values) cut = cut < batch.rows() ? batch.members()[cut].start : end;
+    for (long& cut : values) cut = valuesBefore(batch, cut);
     return values;
   }
 
   Team& team_;
-  std::vector<double> before_;
+  WorkBefore before_;
   Cuts cuts_;
 };
 
@@ -98,10 +101,11 @@ cl::Buffer solveSystems(Team& team, int member, const Shares& shares, Batch& ban
   long longest = 0;
   for (long first = run.first, last = first; first < run.last; first = last) {
     long longestHere = 0;
+    const bool cuts = !engine.gpu() && run.work(first, std::min<long>(first + group, run.last)) > most;
     const auto isFull = [&] {
       return last - first == group ||
-             (!engine.gpu() && last - first >= DENSE_SYSTEMS_AT_ONCE &&
-              (last - first) % DENSE_SYSTEMS_AT_ONCE == 0 && run.work(first, last) > most);
+             (cuts && last - first >= DENSE_SYSTEMS_AT_ONCE && (last - first) % DENSE_SYSTEMS_AT_ONCE == 0 &&
+              run.work(first, last) > most);
     };
     for (; last < run.last && !isFull(); ++last)
       longestHere = std::max<long>(longestHere, bands.members()[last].columns);
@@ -145,7 +149,7 @@ void gemm(const Site& site, Batch& a, Batch& b, Batch& c, double alpha, double b
     c.reshape(std::move(shapes));
   }
   requireSameSize(site, "gemm", a, c);
-  std::vector<double> work(a.rows());
+  std::vector<double> before(a.rows() + 1);
   long largest = 0;
   for (long i = 0; i < a.rows(); ++i) {
     const fal_member left = turned(a.members()[i], transposeA);
@@ -158,12 +162,12 @@ void gemm(const Site& site, Batch& a, Batch& b, Batch& c, double alpha, double b
       fail(site, fmt::format("gemm of {} and {} does not give {}, in member {}", memberShape(left),
                              memberShape(right), memberShape(result), i));
     // With what partly filled registers and the start of a product cost.
-    work[i] = (left.rows + 2.0) * (right.columns + 4.0) * (left.columns + 8.0);
+    before[i + 1] = before[i] + (left.rows + 2.0) * (right.columns + 4.0) * (left.columns + 8.0);
     largest = std::max<long>({largest, right.rows, right.columns});
   }
 
   Team team(site, c);
-  const Shares shares(team, std::move(work));
+  const Shares shares(team, c.rows(), [&](long i) { return before[i]; });
   for (const int member : team.own()) {
     Engine& engine = team.engineOf(member);
     const std::vector<dense_members> tasks = productTasks(engine, shares.of(member), c);
@@ -189,7 +193,6 @@ void gemm(const Site& site, Batch& a, Batch& b, Batch& c, double alpha, double b
 void tridiagonal(const Site& site, Batch& bands, Batch& x) {
   refuseOverlap(site, "tridiagonal", x, bands);
   requireSameSize(site, "tridiagonal", bands, x);
-  std::vector<double> work(x.rows());
   for (long i = 0; i < x.rows(); ++i) {
     const fal_member& system = bands.members()[i];
     const fal_member& right = x.members()[i];
@@ -199,10 +202,10 @@ void tridiagonal(const Site& site, Batch& bands, Batch& x) {
                      "tridiagonal takes bands of 3 x n and right-hand sides of 1 x n or n x 1, but member {} "
                      "has {} and {}",
                      i, memberShape(system), memberShape(right)));
-    work[i] = system.columns + 8.0;
   }
   Team team(site, x);
-  const Shares shares(team, std::move(work));
+  const Shares shares(team, x.rows(),
+                      [&](long i) { return static_cast<double>(valuesBefore(x, i) + 8 * i); });
   std::vector<cl::Buffer> statuses;
   for (const int member : team.own()) statuses.push_back(solveSystems(team, member, shares, bands, x));
   std::vector<cl_int> singular(statuses.size());

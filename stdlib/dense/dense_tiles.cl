@@ -31,10 +31,11 @@ APART panels pack(view b, int depth, int n, __global real* to) {
   return view_of(to, TILE_COLUMNS, depth);
 }
 
-// C = alpha A B + beta C for m by n, which `rows` and `vectors`, both constants, just cover.
+// C = alpha A B + beta C for m by n, which `rows` and `vectors`, both constants, just cover. Meanwhile it
+// may fetch `depth` values from `coming` on.
 INLINE void multiply_tile(const int rows, const int vectors, int m, int n, int depth, view a,
                           __global const real* b, long b_row, __global real* c, long c_row, real alpha,
-                          real beta) {
+                          real beta, const bool fetches, __global const real* coming) {
   lanes sum[TILE_ROWS][TILE_VECTORS];
   __global const real* row[TILE_ROWS];
   EACH_ROW (i) {
@@ -44,6 +45,7 @@ INLINE void multiply_tile(const int rows, const int vectors, int m, int n, int d
   }
   UNROLLED_TWICE for (long k = 0; k < depth; ++k) {
     lanes right[TILE_VECTORS];
+    if (fetches) PREFETCH(coming + k);
     EACH_VECTOR (v) right[v] = LOAD(b + k * b_row + v * LANES);
     EACH_ROW (i) {
       const lanes left = row[i][k * a.column];
@@ -86,19 +88,19 @@ INLINE void multiply_tile(const int rows, const int vectors, int m, int n, int d
 // product.
 APART void multiply_whole_tiles(int n, int depth, __global real* a, long a_row, panels b, __global real* c,
                                 long c_row, real alpha, real beta) {
-  // Each tile fetches its share of the next strip.
-  const int share = ceiling(ceiling(depth, CACHE_LINE), n / TILE_COLUMNS) * CACHE_LINE;
-  int ahead = 0;
-  AS_WRITTEN for (int j = 0; j < n; j += TILE_COLUMNS) {
-    AS_WRITTEN for (const int end = min(ahead + share, depth); ahead < end; ahead += CACHE_LINE) {
-      UNROLLED for (int i = 0; i < TILE_ROWS; ++i) PREFETCH(a + (TILE_ROWS + i) * a_row + ahead);
-    }
+  // Each of the last tiles fetches a row of the next strip as it goes, since a burst would stall it.
+  int coming = TILE_ROWS - n / TILE_COLUMNS;
+  AS_WRITTEN for (int i = 0; i < coming; ++i) {
+    AS_WRITTEN for (int k = 0; k < depth; k += CACHE_LINE) PREFETCH(a + (TILE_ROWS + i) * a_row + k);
+  }
+  AS_WRITTEN for (int j = 0; j < n; j += TILE_COLUMNS, ++coming) {
     UNROLLED for (int i = 0; i < TILE_ROWS; ++i) {
       UNROLLED for (int v = 0; v < TILE_COLUMNS; v += CACHE_LINE) PREFETCH(c + i * c_row + j + v);
       PREFETCH(c + i * c_row + j + TILE_COLUMNS - 1);
     }
     multiply_tile(TILE_ROWS, TILE_VECTORS, TILE_ROWS, TILE_COLUMNS, depth, view_of(a, a_row, 1),
-                  b.at + j * b.column, TILE_COLUMNS, c + j, c_row, alpha, beta);
+                  b.at + j * b.column, TILE_COLUMNS, c + j, c_row, alpha, beta, true,
+                  a + (TILE_ROWS + max(coming, 0)) * a_row);
   }
 }
 
@@ -107,10 +109,10 @@ APART void multiply_whole_tiles(int n, int depth, __global real* a, long a_row, 
                   long c_row, real alpha, real beta) {                                                   \
     AS_WRITTEN for (; n - j > LANES * (TILE_VECTORS - 1); j += TILE_COLUMNS)                             \
         multiply_tile(rows, TILE_VECTORS, m, min(n - j, TILE_COLUMNS), depth, *a, b->at + j * b->column, \
-                      b->row, c + j, c_row, alpha, beta);                                                \
+                      b->row, c + j, c_row, alpha, beta, false, 0);                                      \
     AS_WRITTEN for (int v = 0; j + v < n; v += LANES)                                                    \
         multiply_tile(rows, 1, m, min(n - j - v, LANES), depth, *a, b->at + j * b->column + v, b->row,   \
-                      c + j + v, c_row, alpha, beta);                                                    \
+                      c + j + v, c_row, alpha, beta, false, 0);                                          \
   }
 // Columns `j` up to `n` of a strip of at most so many rows.
 STRIP_OF(multiply_strip, TILE_ROWS)

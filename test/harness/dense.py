@@ -62,6 +62,7 @@ PLACES = {
     "cpu": Place(),
     "gpu": Place(GPU),
     "oclgrind": Place(GPU, tiny=True),
+    "oclgrind-grid": Place(("--device", "0,0,0,0", *GPU), tiny=True),
     "small-groups": Place(GPU, {"POCL_MAX_WORK_GROUP_SIZE": "16"}),
     "wide": Place(env={"FALC_PARAMETERS": ",".join(WIDE)}),
     "fpga": Place(("--schedule", "fpga")),
@@ -72,6 +73,7 @@ PLACES = {
     "shared-memory": Place(("--device", "all"), TWO_DEVICES | _speeds(1, 3)),
     "ranks-of-devices": Place(("--ranks", "2", "--device", "0,1"), TWO_DEVICES | _speeds(6, 1, 3, 2)),
     "capped": Place(("--device-memory", "256K", "--copy-buffers")),
+    "capped-ranks": Place(("--ranks", "2", "--device-memory", "1M", "--copy-buffers")),
     "2-ranks": Place(("--ranks", "2")),
     "3-ranks": Place(("--ranks", "3", "--copy-buffers")),
     "4-ranks": Place(("--ranks", "4")),
@@ -126,7 +128,9 @@ class Script:
     def refused(self, job, *words, saying):
         self._lines, self._checks = [], []
         self.add(job, *words)
-        self.run().failed_with(*saying)
+        result = self.run()
+        result.failed_with(*saying)
+        return result
 
 
 def _near(wanted, bound, got):
@@ -209,7 +213,7 @@ def _lu(script):
 
 def _chain(script):
     """The system is symmetric and positive definite, and its product with the solution is B' again."""
-    for m, k, n in [(150, 290, 131), (400, 700, 200)]:
+    for m, k, n in [(7, 9, 5)] if script.place.tiny else [(150, 290, 131), (400, 700, 200)]:
         a, b = script.values(m, k), script.values(k, n)
         system, wanted = (a @ b).T @ (a @ b) + 2 * b.T @ b, b.T.copy()
         wanted[0, 0] += 1
@@ -357,8 +361,6 @@ def _check_refusals(folder):
     singular = script.batch([np.array([[1.0, 1], [3, 3], [1, 1]]), np.ones((3, 2))])
     refused("tridiagonal", singular, script.batch([values(1, 2)] * 2), saying=["system 1 is singular"])
     refused("tridiagonal", singular, square, saying=["member 0 has 3 x 2 and 2 x 2"])
-    script.place = PLACES["capped"]
-    refused("lu", values(200, 200), "p", saying=["lu needs", "262144 are available", "ranks would do"])
     script.place = PLACES["3-ranks"]
     refused("lu", hollow, "p", saying=["singular: column 60,"])
     script.place = PLACES["ranks-of-devices"]
@@ -384,6 +386,27 @@ def _check_refusals(folder):
     )
     (folder / "cycle.txt").write_text("0 1 1\n1 0 2\n")
     refused("als", "cycle.txt", "bias", 2, saying=["no ratings", "--format ratings"])
+
+
+def _check_shortages(folder):
+    script = Script(folder, place=PLACES["capped"])
+    script.defines.append("ITERATIVE")
+    a = script.values(180, 180)
+    squares, sides = script.batch([a]), script.batch([script.values(1, 20000)])
+    (folder / "ratings.mtx").write_text("%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 3\n")
+    for intrinsic, words in {
+        "transpose": ("transpose", a),
+        "gemm": ("batch", squares, squares, squares, 1, 0, 0, 0),
+        "tridiagonal": ("tridiagonal", script.batch([script.values(3, 20000)]), sides),
+        "als": ("implicit", "ratings.mtx", "bias", 200),
+        "lu": ("lu", a, "pivots.npy"),
+    }.items():
+        result = script.refused(*words, saying=[f"{intrinsic} needs", "262144 are available"])
+    ranks = re.search(r"(\d+) such ranks would do", result.stderr)
+    result.require(ranks, "lu does not say how many ranks it needs")
+    script = Script(folder, place=Place(("--ranks", ranks[1], *script.place.options)))
+    script.add("lu", a, "pivots.npy", check=partial(_is_lu, script, a, "pivots.npy"))
+    script.check()
 
 
 def _check_files(folder):
@@ -539,8 +562,8 @@ def _check_movielens(name, _folder):
 
 def collect():
     usual = {
-        _gemm: "cpu float/cpu gpu float/oclgrind devices capped 3-ranks",
-        _lu: "cpu float/cpu gpu float/oclgrind devices gpu-grid 2-ranks 3-ranks 4-ranks",
+        _gemm: "cpu float/cpu gpu float/oclgrind devices capped capped-ranks 3-ranks",
+        _lu: "cpu float/cpu gpu float/oclgrind float/oclgrind-grid devices gpu-grid 2-ranks 3-ranks 4-ranks",
         _chain: "gpu-grid 2-ranks ranks-of-devices 4-ranks",
         _batches: "cpu float/oclgrind devices shared-memory 3-ranks",
         _iterative: "cpu oclgrind devices shared-memory 3-ranks",
@@ -548,11 +571,12 @@ def collect():
     for add_jobs, chosen in usual.items():
         for real, place in itertools.product(TYPES, PLACES):
             name = place if real == "double" else f"{real}/{place}"
-            if name in chosen.split() or (EXHAUSTIVE and (place != "capped" or add_jobs is _gemm)):
+            if name in chosen.split() or (EXHAUSTIVE and ("capped" not in place or add_jobs is _gemm)):
                 yield Test(
                     f"dense/{add_jobs.__name__[1:]}/{name}", partial(_check_jobs, add_jobs, real, place)
                 )
     yield Test("dense/traffic", _check_traffic)
+    yield Test("dense/shortages", _check_shortages)
     yield Test("dense/refusals", _check_refusals)
     yield Test("dense/samples/als/formats", _check_ratings_formats)
     yield Test("dense/files", _check_files)

@@ -30,7 +30,8 @@ PYPI = ("implicit", "cmfrec", "scipy")
 # OpenBLAS's core types, and the CPU flag that each needs.
 CORE_TYPES = {"Haswell": "avx2", "Zen": "avx2", "SkylakeX": "avx512f"}
 MPIRUN: Words = ["mpirun", "--allow-run-as-root", "--bind-to", "core", "-n", 2]
-ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
+# For the peers that share out their work themselves. Bound threads never meet on one core.
+ONE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_PROC_BIND": "true"}
 
 Figures = dict[str, float]
 
@@ -143,18 +144,19 @@ class Suite:
         env = {**self._blas, **(ONE_BLAS_THREAD if serial_blas else {})}
         return _figures(run([*start, "-m", "benchmark.dense_peers", *words], env))
 
-    def _product(self, real: str, shape: Sequence[int], form: str, target: float) -> Row:
+    def _product(
+        self, real: str, shape: Sequence[int], form: str, target: float | None, start: Words = ()
+    ) -> Row:
         m, n, k = shape
         trials = max(self._trials, min(int(2e10 / (m * n * k)), 20))
         switches = [f"--transpose-{name}" for name, letter in zip("ab", form, strict=True) if letter == "T"]
-        program = self._build(HERE / "dense_gemm.fal", "-D", f"Real={real}")
-        ours = _figures(run([program, "--m", m, "--n", n, "--k", k, "--trials", trials, *switches]))
+        program = self._build(HERE / "dense_gemm.fal", "-D", f"Real={real}", *(["--mpi"] if start else []))
+        ours = _figures(run([*start, program, "--m", m, "--n", n, "--k", k, "--trials", trials, *switches]))
         _require(ours["error"] < k * (1e-7 if real == "float" else 2e-16), f"gemm of {shape} is wrong")
         theirs = self._peer("openblas", real, m, n, k, trials, form)
         speeds = (2e-9 * m * n * k / each["seconds"] for each in (ours, theirs))
-        return Row(
-            f"gemm {real} {m} x {n} x {k} {form}", "OpenBLAS", next(speeds), next(speeds), "GFlop/s", target
-        )
+        job = f"gemm {real} {m} x {n} x {k} {'on 2 ranks' if start else form}"
+        return Row(job, "OpenBLAS", next(speeds), next(speeds), "GFlop/s", target)
 
     def gemm(self) -> Iterator[Row]:
         odd = [((1001, 997, 1003), "NN"), ((100_000, 32, 32), "NN"), ((48, 48, 100_000), "TN")]
@@ -217,7 +219,8 @@ class Suite:
     def _linpack(self, start: Words, n: int, *options: str) -> tuple[float, int]:
         """Gives GFlop/s and the peak of memory."""
         program = self._build(ROOT / "samples/linpack.fal", *options)
-        run([*start, program, "--n", 500])
+        # Large enough that ranks time their devices, so that every kernel is built.
+        run([*start, program, "--n", 2500])
         text, peak = run_with_peak([*start, program, "--n", n])
         _require(_figures(text)["residual"] < 16, "linpack's residual is 16 or more")
         return _figures(text)["gflops"], peak
@@ -244,6 +247,7 @@ class Suite:
             apart = sum(self._linpack(["taskset", "-c", core], n)[0] for core in cores)
             together = self._linpack(MPIRUN, n, "--mpi")[0]
         yield Row(f"linpack {n} on 2 ranks, one slowed", "their sum", together, apart, "GFlop/s", 0.8)
+        yield self._product("double", (1024 if self._quick else 4096,) * 3, "NN", None, MPIRUN)
 
     def cg(self) -> Iterator[Row]:
         side, tolerance = 64 if self._quick else 126, "1e-6"
@@ -278,43 +282,41 @@ class Suite:
             1.5,
         )
 
-    def ratings(self) -> Iterator[Row]:
+    def _factorise(self, model: str, packages: Sequence[str], methods: Sequence[str]) -> Iterator[Row]:
         count, iterations, penalty = 10**6 if self._quick else 10**7, 10, "0.05"
         file = self._input(f"ratings-{count}.csv", lambda path: dense_inputs.write_ratings(count, path))
         program = self._build(HERE / "dense_factorise.fal")
+        settings: Words = [
+            "--iterations",
+            iterations,
+            "--lambda",
+            penalty,
+            "--holdout",
+            str(dense_inputs.HOLDOUT),
+        ]
         for rank in (32,) if self._quick else (32, 100):
-            settings: Words = [
-                "--rank",
-                rank,
-                "--iterations",
-                iterations,
-                "--lambda",
-                penalty,
-                "--holdout",
-                str(dense_inputs.HOLDOUT),
-            ]
-            for model, packages, methods in (
-                ("explicit", ["cmfrec"], ["als", "ccd"]),
-                ("implicit", ["implicit", "cmfrec"], ["implicit"]),
-            ):
-                words: Words = [model, file.with_suffix(".npy"), rank, iterations, penalty]
-                peers = {
-                    package: self._peer(
-                        "factorise", package, *words, start=[self._python_with_peers], serial_blas=True
-                    )
-                    for package in packages
-                }
-                package, theirs = min(peers.items(), key=lambda peer: peer[1]["seconds"])
-                for method in methods:
-                    ours = _figures(run([program, file, *settings, "--method", method]))
-                    job = (
-                        f"{'als --implicit' if method == 'implicit' else method} {count} ratings, rank {rank}"
-                    )
-                    yield Row(job, package, ours["seconds"], theirs["seconds"], "s", 2)
-                    yield Row("  its held-out error", package, ours["error"], theirs["error"], "rmse", 0.99)
+            words: Words = [model, file.with_suffix(".npy"), rank, iterations, penalty]
+            peers = {
+                package: self._peer(
+                    "factorise", package, *words, start=[self._python_with_peers], serial_blas=True
+                )
+                for package in packages
+            }
+            package, theirs = min(peers.items(), key=lambda peer: peer[1]["seconds"])
+            for method in methods:
+                ours = _figures(run([program, file, "--rank", rank, *settings, "--method", method]))
+                job = f"{'als --implicit' if method == 'implicit' else method} {count} ratings, rank {rank}"
+                yield Row(job, package, ours["seconds"], theirs["seconds"], "s", 2)
+                yield Row("  its held-out error", package, ours["error"], theirs["error"], "rmse", 0.99)
+
+    def explicit(self) -> Iterator[Row]:
+        return self._factorise("explicit", ["cmfrec"], ["als", "ccd"])
+
+    def implicit(self) -> Iterator[Row]:
+        return self._factorise("implicit", ["implicit", "cmfrec"], ["implicit"])
 
 
-JOBS = [Suite.gemm, Suite.batches, Suite.linpack, Suite.ranks, Suite.cg, Suite.ratings]
+JOBS = [Suite.gemm, Suite.batches, Suite.linpack, Suite.ranks, Suite.cg, Suite.explicit, Suite.implicit]
 
 
 def main() -> int:
