@@ -80,6 +80,8 @@ Engine::~Engine() {
   stats_.peakDeviceBytes = std::max(stats_.peakDeviceBytes, static_cast<int64_t>(device_.memory().peak()));
 }
 
+bool Engine::onCpu() const { return (device_.handle().getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0; }
+
 double Engine::epsilon() const { return type_ == ScalarType::Float ? FLT_EPSILON : DBL_EPSILON; }
 
 Geometry Engine::geometry(Family family) const {
@@ -209,6 +211,9 @@ Engine::Launch Engine::prepare(Family family, const char* name) {
   return launch;
 }
 
+// PoCL 3.1 aborts if a kernel starts with more work-groups than ever before while another launch of it is
+// under way, on any device. So a CPU's first launch is its largest, and its imitation of a GPU runs one at a
+// time.
 void Engine::start(const Launch& launch, long tasks) {
   const size_t groups = gpu_ ? tasks : std::min(tasks, workers_);
   if (launch.fresh && !gpu_) {
@@ -216,11 +221,12 @@ void Engine::start(const Launch& launch, long tasks) {
     finish();
     const Stopwatch stopwatch(stats_.buildSeconds);
     launch.kernel->setArg(0, cl::Buffer());
-    queue().enqueueNDRangeKernel(*launch.kernel, cl::NullRange, launch.group, launch.group);
+    queue().enqueueNDRangeKernel(*launch.kernel, cl::NullRange, workers_, 1);
     queue().finish();
     launch.kernel->setArg(0, scratch(Scratch::Tickets, sizeof(cl_uint)));
   }
   queue().enqueueNDRangeKernel(*launch.kernel, cl::NullRange, groups * launch.group, launch.group);
+  if (gpu_ && onCpu()) finish();
   ++stats_.launches;
 }
 

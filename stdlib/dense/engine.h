@@ -70,6 +70,8 @@ class Engine {
 
   Device& device() const { return device_; }
   bool gpu() const { return gpu_; }
+  /// Whatever its schedule.
+  bool onCpu() const;
   long workers() const { return workers_; }
   long valueBytes() const { return static_cast<long>(sizeOf(type_)); }
   size_t bytesOf(long rows, long columns) const { return rows * columns * valueBytes(); }

@@ -147,9 +147,9 @@ double measuredSpeed(Device& device, ScalarType type, bool large) {
   Stats unused;
   Workspace workspace;
   Engine engine(device, workspace, type, unused);
-  const bool cpu = (device.handle().getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0;
-  long n = !cpu ? 2048
-                : (large && !engine.gpu() ? 768 : 384) * std::lround(std::ceil(std::cbrt(engine.workers())));
+  long n = !engine.onCpu()
+               ? 2048
+               : (large && !engine.gpu() ? 768 : 384) * std::lround(std::ceil(std::cbrt(engine.workers())));
   const auto bytes = [&] { return static_cast<size_t>(n * n * engine.valueBytes()); };
   while (n > 8 && !engine.fits({bytes(), bytes(), engine.scratchBytes(n, n, n)})) n /= 2;
   const View factor = engine.allocate(n, n);

@@ -562,7 +562,7 @@ def _check_movielens(name, _folder):
 
 def collect():
     usual = {
-        _gemm: "cpu float/cpu gpu float/oclgrind devices capped capped-ranks 3-ranks",
+        _gemm: "cpu float/cpu gpu gpu-grid float/oclgrind devices capped capped-ranks 3-ranks",
         _lu: "cpu float/cpu gpu float/oclgrind float/oclgrind-grid devices gpu-grid 2-ranks 3-ranks 4-ranks",
         _chain: "gpu-grid 2-ranks ranks-of-devices 4-ranks",
         _batches: "cpu float/oclgrind devices shared-memory 3-ranks",
