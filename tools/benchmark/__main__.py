@@ -1,33 +1,37 @@
-"""Times Fal programs beside the GAP Benchmark Suite, igraph and serial first-fit, on the same graphs.
+"""Times Fal programs beside hand-tuned peers on the same graphs, and compares their answers.
 
 Our time is prepare_seconds plus the median of run_seconds, and a peer's the median of its trials; both are
-averaged over the sources. The status is 1 if an answer is wrong or a target is missed.
+averaged over the sources. The status is 1 if an answer is wrong or, at full size, a target is missed.
 """
 
 import argparse
 import os
 import sys
 import tempfile
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
+from functools import cache
+from itertools import groupby
 from pathlib import Path
 
-from benchmark import report
+from benchmark import latency, report
 from benchmark.chart import chart
 from benchmark.graphs import Graph
 from benchmark.jobs import JOBS
-from benchmark.measure import Cell, Timer, measure_latency
-from benchmark.peers import Gap, Peer
-from benchmark.processes import BUILD, BenchError, say
+from benchmark.measure import Cell, Timer
+from benchmark.peers import Places
+from benchmark.processes import BUILD, BenchError, conclude, say
+from benchmark.rows import GROWTH, ROWS, Case, Row
 
-# Each shape with its scale under --quick.
-SHAPES = {"social": 18, "uniform": 18, "road": 20, "web": 18, "mesh": 19}
-LATENCY = "latency"
+FULL_SCALE = 22
+QUICK_SCALE = 16
+SHAPES = ("social", "uniform", "road", "web", "mesh")
+ALL_ROWS = (*ROWS, "growth", "tiny", "edit")
 
 
 def _some_of(known: Collection[str]) -> Callable[[str], list[str]]:
     def parse(text: str) -> list[str]:
-        names = list(known) if text == "all" else text.split(",")
+        names = text.split(",")
         if not set(names) <= set(known):
             raise argparse.ArgumentTypeError(f"choose from {','.join(known)}")
         return names
@@ -37,54 +41,81 @@ def _some_of(known: Collection[str]) -> Callable[[str], list[str]]:
 
 def _parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="tools/bench", description=__doc__)
-    add, jobs = parser.add_argument, [*JOBS, LATENCY]
+    add = parser.add_argument
     add("--gap", type=Path, metavar="DIR", help="the folder of GAP's binaries")
+    add("--gbbs", type=Path, metavar="DIR", help="the folder of GBBS's binaries")
+    add("--networkit", type=Path, metavar="PYTHON", help="a Python that can import networkit")
+    add("--falcon", type=Path, metavar="DIR", help="Falcon's source tree")
     add("--graphs", type=Path, metavar="DIR", default=BUILD / "bench", help="keeps the graphs (build/bench)")
-    add("--jobs", type=_some_of(jobs), default=jobs, help=f"some of {','.join(jobs)} (all)")
-    shapes = f"all, or some of {','.join(SHAPES)} (the first three)"
-    add("--shapes", type=_some_of(SHAPES), default=report.TARGET_SHAPES, help=shapes)
-    add("--scale", type=int, choices=range(6, 31), metavar="N", help=f"2^N points ({report.TARGET_SCALE})")
-    add("--quick", action="store_true", help="2^18 to 2^20 points")
-    add("--directed", action="store_true", help="directed graphs for the jobs that can take them")
-    add("--sources", type=int, default=3, metavar="N", help="sources for each search (3)")
-    add("--trials", type=int, default=5, metavar="N", help="timed runs from each source (5)")
-    add("--chart", type=Path, metavar="FILE.svg", help="also draw the speed-ups")
+    for name, known in (("rows", ALL_ROWS), ("jobs", JOBS), ("shapes", SHAPES)):
+        add(f"--{name}", type=_some_of(known), default=list(known), help=f"some of {', '.join(known)} (all)")
+    add("--scale", type=int, choices=range(9, 31), default=FULL_SCALE, metavar="N", help="2^N points (22)")
+    add("--quick", action="store_const", const=QUICK_SCALE, dest="scale", help=f"2^{QUICK_SCALE} points")
+    add("--sources", type=int, default=2, metavar="N", help="sources for each search (2)")
+    add("--trials", type=int, default=3, metavar="N", help="timed runs from each source (3)")
+    add("--chart", type=Path, metavar="FILE.svg", help="also draw the speed-ups of the first row")
     options = parser.parse_args()
     if min(options.sources, options.trials) < 1:
         parser.error("--sources and --trials must be at least 1")
     return options
 
 
-def _find_peer(folder: Path | None, job: str) -> Peer | None:
-    peer = JOBS[job].peer
-    if not isinstance(peer, Gap):
-        return peer
-    peer = replace(peer, folder=folder)
-    if peer.found:
-        return peer
-    where = f"in {folder}" if folder else "(give --gap DIR)"
-    print(f"GAP's {peer.binary} was not found {where}: {job} is timed alone.", flush=True)
-    return None
+def _chosen_cases(options: argparse.Namespace) -> list[Case]:
+    groups: list[tuple[Case, ...]] = list(GROWTH) if "growth" in options.rows else []
+    for row in (ROWS[name] for name in options.rows if name in ROWS):
+        groups += zip(row.cases, row.baselines or row.cases, strict=True)
+    groups = [group for group in groups if group[0].job in options.jobs and group[0].shape in options.shapes]
+    cases = list(dict.fromkeys(case for group in groups for case in group))
+    if not options.falcon and any(JOBS[case.job].from_falcon for case in cases):
+        print("Falcon's programs are left out (give --falcon DIR).", flush=True)
+        return [case for case in cases if not JOBS[case.job].from_falcon]
+    return cases
 
 
-def _measure_jobs(options: argparse.Namespace, scratch: Path, problems: list[str]) -> list[Cell]:
-    timers = {job: Timer(job, _find_peer(options.gap, job), scratch) for job in options.jobs if job in JOBS}
-    cells = []
-    for shape in options.shapes:
-        graph = None
-        for job, timer in timers.items():
-            scale = options.scale or (SHAPES[shape] if options.quick else report.TARGET_SCALE)
-            scale = min(scale, JOBS[job].largest_scale)
-            directed = JOBS[job].directed or (options.directed and JOBS[job].may_be_directed)
-            if graph is None or (graph.scale, graph.directed) != (scale, directed):
-                graph = Graph(options.graphs, shape, scale, directed)
+def _measure_cases(options: argparse.Namespace, scratch: Path, problems: list[str]) -> dict[Case, Cell]:
+    places = Places(options.gap, options.gbbs, options.networkit, options.falcon)
+    timer = cache(lambda job: Timer(job, places, scratch))
+
+    def graph_of(case: Case) -> tuple[str, int, bool, str]:
+        return case.shape, min(options.scale, JOBS[case.job].largest_scale), case.directed, case.variant
+
+    cells = {}
+    # One graph at a time is in memory.
+    for which, cases in groupby(sorted(_chosen_cases(options), key=graph_of), graph_of):
+        graph = Graph(options.graphs, *which)
+        for case in cases:
             try:
-                cells.append(timer.measure(graph, options.sources, options.trials))
-                say(report.cell_row(cells[-1]))
+                cells[case] = timer(case.job).measure(graph, options.sources, options.trials)
+                say(report.cell_line(cells[case]))
             except BenchError as error:
-                problems.append(f"{job} on {graph.name}: {error}")
+                problems.append(f"{case.job} on {graph.name}: {error}")
                 say(problems[-1])
     return cells
+
+
+def _cells_of(row: Row, cells: dict[Case, Cell]) -> list[Cell]:
+    if not row.baselines:
+        return [cells[case] for case in row.cases if case in cells]
+    return [
+        replace(cells[case], baseline=cells[usual].ours, baseline_name=usual.job)
+        for case, usual in zip(row.cases, row.baselines, strict=True)
+        if case in cells and usual in cells
+    ]
+
+
+def _report(options: argparse.Namespace, cells: dict[Case, Cell]) -> Iterator[str]:
+    """Prints the tables, and gives the targets that they miss."""
+    print(f"\nOn {len(os.sched_getaffinity(0))} cores.")
+    tables = [(ROWS[name], _cells_of(ROWS[name], cells)) for name in options.rows if name in ROWS]
+    tables = [(row, found) for row, found in tables if found]
+    for row, found in tables:
+        yield from report.report_row(row, found)
+    if options.chart and tables:
+        options.chart.write_text(chart(tables[0][1]))
+    if pairs := [
+        (cells[small], cells[large]) for small, large in GROWTH if small in cells and large in cells
+    ]:
+        yield from report.report_growth(pairs)
 
 
 def main() -> int:
@@ -92,22 +123,18 @@ def main() -> int:
     problems: list[str] = []
     with tempfile.TemporaryDirectory(prefix="falc-bench-") as scratch:
         try:
-            cells = _measure_jobs(options, Path(scratch), problems)
-            print(f"\nOn {len(os.sched_getaffinity(0))} cores:\n")
-            report.print_tables(cells)
-            if options.chart:
-                options.chart.write_text(chart(cells))
-            judged = sum(map(report.has_targets, cells))
-            shapes = ", ".join(report.TARGET_SHAPES)
-            print(f"{judged} rows have targets: those beside a peer on {shapes} at full size.")
-            problems += report.missed_targets(cells)
-            if LATENCY in options.jobs:
-                problems += report.report_latency(measure_latency(Path(scratch)))
+            missed = list(_report(options, _measure_cases(options, Path(scratch), problems)))
+            # On smaller graphs OpenCL's fixed time and memory dominate.
+            if options.scale >= FULL_SCALE:
+                problems += missed
+            print()
+            if "tiny" in options.rows:
+                problems += latency.time_cached_samples(options.graphs)
+            if "edit" in options.rows:
+                problems += latency.time_edit(Path(scratch))
         except BenchError as error:
             problems.append(str(error))
-    for problem in problems:
-        print(f"FAILED {problem}")
-    return 1 if problems else 0
+    return conclude(problems)
 
 
 if __name__ == "__main__":

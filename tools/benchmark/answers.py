@@ -1,4 +1,4 @@
-"""Checks of our answers. GAP prints only summaries, so beside it each answer is also checked in full."""
+"""Checks of our answers. GAP and GBBS print only summaries, so those answers are also checked in full."""
 
 import re
 from dataclasses import dataclass
@@ -41,8 +41,8 @@ def require_equal(got: Values, wanted: Values, what: str, tolerance: float = 0) 
 
 
 def _require_report(answer: Answer, sentence: str) -> None:
-    if answer.peer and not re.search(rf"\b{sentence}\b", answer.peer.report):
-        raise BenchError(f"we find that '{sentence}', but GAP says: {answer.peer.report}")
+    if answer.peer and not re.search(rf"\b{re.escape(sentence)}\b", answer.peer.report):
+        raise BenchError(f"we find that '{sentence}', but {answer.peer.peer} says: {answer.peer.report}")
 
 
 def _require_top(answer: Answer, wanted: Values, tolerance: float) -> None:
@@ -59,7 +59,14 @@ def _require_top(answer: Answer, wanted: Values, tolerance: float) -> None:
 
 
 def check_same(answer: Answer) -> None:
-    require_equal(answer.ours, answer.theirs, "our values against the baseline's")
+    require_equal(answer.ours, answer.theirs, "our values against the peer's")
+
+
+def check_close(answer: Answer) -> None:
+    if answer.peer:
+        require_equal(answer.ours, answer.theirs, "our values against the peer's", DOUBLE_TOLERANCE)
+    else:
+        say(f"Without the peer, the answer on {answer.graph.name} is not checked.")
 
 
 def _check_distances(answer: Answer, weighted: bool) -> None:
@@ -114,19 +121,62 @@ def check_triangles(answer: Answer) -> None:
         require_equal(answer.ours, references.triangles(answer.graph), "the count against igraph's")
 
 
+def check_kcore(answer: Answer) -> None:
+    require_equal(answer.ours, references.cores(answer.graph), "cores against igraph's")
+    _require_report(answer, f"k_{{max}} = {answer.ours.max():.0f}")
+
+
+def check_coloring(answer: Answer) -> None:
+    """First-fit gives each point the least colour that no earlier neighbour has."""
+    colour, lists = answer.ours.astype(np.int64), answer.graph.outgoing
+    tails = lists.tails
+    own, other = colour[tails], colour[lists.neighbours]
+    if (own == other).any():
+        raise BenchError("an edge joins two points of one colour")
+    seen = np.unique((tails.astype(np.int64) << 32 | other)[(lists.neighbours < tails) & (other < own)])
+    lower = np.bincount(seen >> 32, minlength=answer.graph.points).astype(np.float64)
+    require_equal(answer.ours, lower, "colours against the lower ones of earlier neighbours")
+    if answer.peer and (theirs := re.search(r"num_colors = (\d+)", answer.peer.report)):
+        say(f"{answer.graph.name} gets {colour.max() + 1} colours, and {int(theirs[1]) + 1} from GBBS.")
+
+
 def check_mst(answer: Answer) -> None:
-    """Equal weights allow several forests, but all have the same weights."""
-    require_equal(np.sort(answer.ours), np.sort(answer.theirs), "sorted weights against igraph's")
+    require_equal(np.sort(answer.ours), references.forest_weights(answer.graph), "weights against igraph's")
+    _require_report(answer, f"total weight = {answer.ours.sum():.0f}")
 
 
 def check_scc(answer: Answer) -> None:
-    _, smallest, component = np.unique(answer.theirs, return_index=True, return_inverse=True)
-    require_equal(answer.ours, smallest[component].astype(np.float64), "labels against igraph's")
+    require_equal(answer.ours, references.strong_components(answer.graph), "labels against igraph's")
+    _require_report(answer, f"n_scc = {len(np.unique(answer.ours))}")
 
 
 def check_cdlp(answer: Answer) -> None:
     require_equal(answer.ours, references.communities(answer.graph), "labels against NumPy's")
 
 
-def check_lcc(answer: Answer) -> None:
-    require_equal(answer.ours, answer.theirs, "coefficients against igraph's", DOUBLE_TOLERANCE)
+def check_widths(answer: Answer) -> None:
+    require_equal(np.minimum(answer.ours, np.iinfo(np.int32).max), answer.theirs, "widths against the peer's")
+
+
+def _depths_in(parents: Values) -> Values:
+    """The steps from each point up to one that is its own parent, or infinity, by doubling."""
+    points = np.arange(len(parents))
+    above = np.where(parents < 0, points, parents).astype(np.int64)
+    depth = (above != points).astype(np.float64)
+    for _ in range(len(parents).bit_length()):
+        depth, above = depth + depth[above], above[above]
+    return np.where(parents[above] == above, depth, np.inf)
+
+
+def check_parents(answer: Answer) -> None:
+    """Many trees are right, but in all of them a point has the same depth."""
+    require_equal(_depths_in(answer.ours), _depths_in(answer.theirs), "depths against the peer's")
+    lists = answer.graph.incoming
+    tails = lists.tails
+    linked = np.count_nonzero(answer.ours[tails] == lists.neighbours)
+    if linked != np.count_nonzero(answer.ours >= 0) - 1:
+        raise BenchError("a point's parent is not its neighbour")
+
+
+def check_largest(answer: Answer) -> None:
+    require_equal(answer.ours, answer.theirs.max(keepdims=True), "the largest value against the peer's")

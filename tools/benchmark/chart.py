@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from html import escape
 
-from benchmark.jobs import JOBS
 from benchmark.measure import Cell
 
 LABELS, BARS, MARGIN, ROW, GAP = 150, 440, 36, 20, 8
@@ -16,13 +15,8 @@ def _text(x: float, y: float, words: str, anchor: str = "start") -> str:
 
 def chart(cells: Sequence[Cell]) -> str:
     """One bar for each cell that has a peer, and a line where the two are level."""
-    rows = [
-        (cell, cell.baseline.seconds / cell.ours.seconds)
-        for cell in cells
-        if cell.baseline and JOBS[cell.job].peer
-    ]
-    rows.sort(key=lambda row: list(JOBS).index(row[0].job))
-    peers = dict.fromkeys(peer.name for cell, _ in rows if (peer := JOBS[cell.job].peer))
+    rows = [(cell, cell.speedup) for cell in cells if cell.baseline]
+    peers = dict.fromkeys(cell.baseline_name for cell, _ in rows)
     unit = BARS / math.ceil(max([2, *(speedup for _, speedup in rows)]))
     parts = [_text(LABELS, MARGIN - 16, f"times as fast as {', '.join(peers)}")]
     y = MARGIN
@@ -30,7 +24,7 @@ def chart(cells: Sequence[Cell]) -> str:
         y += GAP if number > 0 and rows[number - 1][0].job != cell.job else 0
         colour = "#2f6db5" if speedup >= 1 else "#c4553b"
         parts += [
-            _text(LABELS - 8, y + 13, f"{cell.job}, {cell.shape}", "end"),
+            _text(LABELS - 8, y + 13, f"{cell.job}, {cell.graph.rpartition('-')[0]}", "end"),
             f'<rect x="{LABELS}" y="{y}" width="{speedup * unit:.1f}" height="{ROW - 3}" fill="{colour}"/>',
             _text(LABELS + max(speedup, 1) * unit + 6, y + 13, f"{speedup:.2f}"),
         ]

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -10,7 +10,7 @@ import igraph
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmark.processes import FALC, BenchError, Values, run, say
+from benchmark.processes import FALC, BenchError, Values, run, say, written_whole
 
 Integers = NDArray[np.int32]
 Indices = NDArray[np.int64]
@@ -24,6 +24,17 @@ class Adjacency:
     offsets: NDArray[np.int64]
     neighbours: Integers
     weights: Integers
+
+    @property
+    def tails(self) -> Integers:
+        return np.repeat(np.arange(len(self.offsets) - 1, dtype=np.int32), np.diff(self.offsets))
+
+    def draws(self) -> NDArray[np.float32]:
+        """For each edge a number from 0 to 1 that looks random, and is the same from either end."""
+        mixed = np.random.default_rng(0).integers(0, 1 << 32, len(self.offsets), dtype=np.uint32)
+        return ((np.repeat(mixed[:-1], np.diff(self.offsets)) + mixed[self.neighbours]) / 2**32).astype(
+            np.float32
+        )
 
     def reduce(
         self, operator: np.ufunc, term: Callable[[Integers, Integers], Values], empty: float
@@ -51,18 +62,31 @@ class Adjacency:
 class Graph:
     """Made on first use, and kept in `folder` with what has been worked out about it."""
 
-    def __init__(self, folder: Path, shape: str, scale: int, directed: bool) -> None:
-        self.shape = shape
-        self.scale = scale
-        self.directed = directed
+    def __init__(self, folder: Path, shape: str, scale: int, directed: bool, variant: str = "") -> None:
+        scale -= 3 if variant == "tenth" else 0
         kind = f"directed-{shape}" if directed else shape
-        self.name = f"{kind}-{scale}"
+        self.directed = directed
+        self.name = "-".join(filter(None, [variant, kind, str(scale)]))
         self.points = 1 << scale
         self._folder = folder
-        if not (self.file(".sg").exists() and self.file(".wsg").exists()):
-            say(f"generating {self.name}")
-            folder.mkdir(parents=True, exist_ok=True)
+        # Other weights leave the searches to start where they did.
+        self._seed = self.name.removeprefix("spread-")
+        if self.file(".sg").exists() and self.file(".wsg").exists():
+            return
+        say(f"generating {self.name}")
+        folder.mkdir(parents=True, exist_ok=True)
+        if variant:
+            self._save(VARIANTS[variant](Graph(folder, shape, scale, False)))
+        else:
             run([FALC, "graph", "generate", kind, scale, self.file(".sg"), self.file(".wsg")])
+
+    def _save(self, lists: Adjacency) -> None:
+        """As an undirected graph, in both of GAP's formats."""
+        weighted = np.column_stack([lists.neighbours, lists.weights])
+        for suffix, edges in ((".sg", lists.neighbours), (".wsg", weighted)):
+            with written_whole(self.file(suffix)) as file:
+                for part in (np.array([False]), np.array([len(edges), self.points]), lists.offsets, edges):
+                    file.write(part.tobytes())
 
     def file(self, suffix: str) -> Path:
         return self._folder / (self.name + suffix)
@@ -91,15 +115,21 @@ class Graph:
     def out_degrees(self) -> NDArray[np.int64]:
         return np.diff(self.outgoing.offsets)
 
+    @property
+    def links(self) -> Integers:
+        """Rows of tails, heads and weights, with an undirected edge once."""
+        lists = self.outgoing
+        tails = lists.tails
+        return np.stack([tails, lists.neighbours, lists.weights])[
+            :, (tails < lists.neighbours) | self.directed
+        ]
+
     @cached_property
     def twin(self) -> igraph.Graph:
-        """The graph for igraph, with an undirected edge once."""
         say(f"loading {self.name} into igraph")
-        tails, heads = np.repeat(np.arange(self.points), self.out_degrees), self.outgoing.neighbours
-        kept = (tails < heads) | self.directed
-        edges = zip(tails[kept].tolist(), heads[kept].tolist(), strict=True)
-        twin = igraph.Graph(self.points, edges, self.directed)
-        twin.es["weight"] = self.outgoing.weights[kept].tolist()
+        tails, heads, weights = self.links.tolist()
+        twin = igraph.Graph(self.points, zip(tails, heads, strict=True), self.directed)
+        twin.es["weight"] = weights
         return twin
 
     def _reaches_many(self, source: int) -> bool:
@@ -116,7 +146,7 @@ class Graph:
 
     def sources(self, count: int) -> list[int]:
         """Seeded points from which the giant component is reached."""
-        draw = random.Random(self.name)
+        draw = random.Random(self._seed)
         chosen = []
         for _ in range(100 * count):
             point = draw.randrange(self.points)
@@ -125,3 +155,48 @@ class Graph:
             if len(chosen) == count:
                 return chosen
         raise BenchError(f"{self.name} has no giant component")
+
+
+def least_connected(graph: Graph) -> Values:
+    """The smallest point of each point's weak component.
+
+    Hooks each tree under the least label next to it, and flattens the trees, until nothing changes.
+    """
+
+    def least_around(labels: Values) -> Values:
+        around = [side.reduce(np.minimum, lambda p, _: labels[p], np.inf) for side in graph.sides]
+        return np.minimum.reduce([labels, *around])
+
+    label = np.arange(graph.points, dtype=np.float64)
+    while ((least := least_around(label)) < label).any():
+        np.minimum.at(label, label.astype(np.int64), least)
+        while ((above := label[label.astype(np.int64)]) != label).any():
+            label = above
+    return label
+
+
+def _with_spread_weights(graph: Graph) -> Adjacency:
+    """Weights from 1 to a million, as many in each decade."""
+    return replace(graph.outgoing, weights=(10 ** (6 * graph.outgoing.draws())).astype(np.int32))
+
+
+def _thinned(graph: Graph) -> Adjacency:
+    """Four fifths of the edges, which is a tenth of those at eight times the points."""
+    lists = graph.outgoing
+    kept = lists.draws() < 0.8
+    offsets = np.concatenate([[0], np.cumsum(kept)])[lists.offsets]
+    return Adjacency(offsets, lists.neighbours[kept], lists.weights[kept])
+
+
+def _connected(graph: Graph) -> Adjacency:
+    """An edge joins the first point of each component to the point before it, so point 0 reaches all."""
+    lists = graph.outgoing
+    firsts = np.unique(least_connected(graph)).astype(np.int64)[1:]
+    added = np.sort(np.concatenate([firsts << 32 | firsts - 1, firsts - 1 << 32 | firsts]))
+    places = np.searchsorted(lists.tails.astype(np.int64) << 32 | lists.neighbours, added)
+    offsets = lists.offsets + np.searchsorted(added >> 32, np.arange(graph.points + 1))
+    neighbours = np.insert(lists.neighbours, places, added & 0xFFFFFFFF)
+    return Adjacency(offsets, neighbours, np.insert(lists.weights, places, 1))
+
+
+VARIANTS = {"spread": _with_spread_weights, "tenth": _thinned, "connected": _connected}

@@ -1,122 +1,108 @@
-"""What is timed. To add a job, give it a line here and a check in answers.py."""
+"""What is timed. To add a job, give it a line here, a check in answers.py and a place in rows.py."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import igraph
 
 from benchmark import answers, references
-from benchmark.peers import FirstFit, Gap, Igraph, Peer
-
-
-@dataclass(frozen=True)
-class Target:
-    """How many times faster than their peers the jobs that share it are meant to be."""
-
-    mean: float
-    # On each graph.
-    least: float = 0
-    most_memory: float | None = None
-
-
-WELL_AHEAD = Target(mean=1.5, least=0.8, most_memory=2.5)
-LEVEL = Target(mean=1)
-TWICE_SERIAL = Target(mean=2)
+from benchmark.peers import Fastest, Gap, Gbbs, Igraph, NetworKit, OpenMp, Peer
 
 
 @dataclass(frozen=True)
 class Job:
     program: str
-    # Without one, the job is compared with its own plain translation.
-    peer: Peer | None = None
+    # Without one, the job is only compared with another of ours.
+    peer: Peer | None
     check: Callable[[answers.Answer], None] = answers.check_same
-    target: Target | None = None
     compiler_options: tuple[str, ...] = ()
     arguments: tuple[str | int, ...] = ()
     has_source: bool = False
     suffix: str = ".sg"
-    # Whether its graphs are always directed, and whether they are under --directed.
-    directed: bool = False
-    may_be_directed: bool = True
     largest_scale: int = 30
+    # Falcon's programs read their own arguments, start at point 0 and print their largest value.
+    from_falcon: bool = False
 
 
-# The plain translation takes a pass over all points for each of a road network's thousands of rounds.
-PLAIN_SCALE = 18
+def _plain(name: str, check: Callable[[answers.Answer], None], source: bool, suffix: str = ".sg") -> Job:
+    program = f"tools/benchmark/programs/{name}.fal"
+    return Job(program, OpenMp(name), check, has_source=source, suffix=suffix, largest_scale=20)
+
+
+def _falcon(program: str, peer: str, suffix: str = ".sg") -> Job:
+    return Job(
+        program, OpenMp(peer), answers.check_largest, suffix=suffix, largest_scale=20, from_falcon=True
+    )
+
+
+INT_WEIGHTS = ("-D", "Weight=int")
+
+SSSP = Job(
+    "samples/sssp.fal",
+    Gap("sssp", weighted=True),
+    answers.check_sssp,
+    compiler_options=INT_WEIGHTS,
+    has_source=True,
+    suffix=".wsg",
+)
+PAGERANK = Job(
+    "samples/pagerank.fal",
+    Gap("pr_spmv", ("-i", references.RANK_ITERATIONS, "-t", 0)),
+    answers.check_pagerank,
+    compiler_options=("-D", "Rank=float"),
+    arguments=("--iterations", references.RANK_ITERATIONS),
+)
 
 JOBS = {
-    "bfs": Job("samples/bfs.fal", Gap("bfs"), answers.check_bfs, WELL_AHEAD, has_source=True),
-    "sssp": Job(
-        "samples/sssp.fal",
-        Gap("sssp", weighted=True),
-        answers.check_sssp,
-        WELL_AHEAD,
-        compiler_options=("-D", "Weight=int"),
-        has_source=True,
-        suffix=".wsg",
-    ),
-    "pagerank": Job(
-        "samples/pagerank.fal",
-        Gap("pr_spmv", ["-i", references.RANK_ITERATIONS, "-t", 0]),
-        answers.check_pagerank,
-        WELL_AHEAD,
-        compiler_options=("-D", "Rank=float"),
-        arguments=("--iterations", references.RANK_ITERATIONS),
-    ),
-    "wcc": Job("samples/wcc.fal", Gap("cc"), answers.check_wcc, LEVEL),
-    "betweenness": Job(
-        "samples/betweenness.fal", Gap("bc"), answers.check_betweenness, LEVEL, has_source=True
-    ),
-    "triangles": Job(
-        "samples/triangles.fal",
-        Gap("tc"),
-        answers.check_triangles,
-        LEVEL,
-        may_be_directed=False,
-        largest_scale=20,
-    ),
-    "coloring": Job(
-        "samples/coloring.fal", FirstFit(), target=TWICE_SERIAL, may_be_directed=False, largest_scale=20
-    ),
-    "kcore": Job("samples/kcore.fal", Igraph(igraph.Graph.coreness), may_be_directed=False, largest_scale=20),
+    "bfs": Job("samples/bfs.fal", Gap("bfs"), answers.check_bfs, has_source=True),
+    "sssp": SSSP,
+    "pagerank": PAGERANK,
+    "wcc": Job("samples/wcc.fal", Gap("cc"), answers.check_wcc),
+    "betweenness": Job("samples/betweenness.fal", Gap("bc"), answers.check_betweenness, has_source=True),
+    "triangles": Job("samples/triangles.fal", Gap("tc"), answers.check_triangles, largest_scale=20),
+    "kcore": Job("samples/kcore.fal", Gbbs("KCore"), answers.check_kcore, largest_scale=20),
+    "coloring": Job("samples/coloring.fal", Gbbs("GraphColoring"), answers.check_coloring, largest_scale=20),
+    "scc": Job("samples/scc.fal", Gbbs("StronglyConnectedComponents"), answers.check_scc, largest_scale=20),
     "mst": Job(
         "samples/mst.fal",
-        Igraph(
-            lambda twin: twin.spanning_tree("weight", return_tree=False),
-            lambda twin, edges: twin.es[edges]["weight"],
-        ),
+        Gbbs("MinimumSpanningForest", weighted=True),
         answers.check_mst,
-        compiler_options=("-D", "Weight=int"),
+        compiler_options=INT_WEIGHTS,
         suffix=".wsg",
-        may_be_directed=False,
         largest_scale=20,
     ),
-    "scc": Job(
-        "samples/scc.fal",
-        Igraph(igraph.Graph.connected_components, lambda _twin, found: found.membership),
-        answers.check_scc,
-        TWICE_SERIAL,
-        directed=True,
-        largest_scale=20,
-    ),
-    # igraph propagates labels in a random order until none changes, so its answer is another.
+    # Both peers propagate labels in another order, so their answers are others.
     "cdlp": Job(
         "samples/cdlp.fal",
-        Igraph(igraph.Graph.community_label_propagation, lambda _twin, found: found.membership),
+        Fastest(
+            NetworKit(f"community.PLP(graph, maxIterations={references.LABEL_ITERATIONS}).run()"),
+            Igraph(igraph.Graph.community_label_propagation, lambda found: found.membership),
+        ),
         answers.check_cdlp,
         arguments=("--iterations", references.LABEL_ITERATIONS),
-        may_be_directed=False,
         largest_scale=18,
     ),
     "lcc": Job(
         "samples/lcc.fal",
-        Igraph(lambda twin: twin.transitivity_local_undirected(mode="zero")),
-        answers.check_lcc,
-        may_be_directed=False,
+        Fastest(
+            NetworKit("centrality.LocalClusteringCoefficient(graph, turbo=True).run()", "result.scores()"),
+            Igraph(lambda twin: twin.transitivity_local_undirected(mode="zero")),
+        ),
+        answers.check_close,
         largest_scale=18,
     ),
-    "widest_path": Job(
-        "test/programs/schedules/widest_path.fal", has_source=True, suffix=".wsg", largest_scale=PLAIN_SCALE
-    ),
-    "level_bfs": Job("test/programs/schedules/level_bfs.fal", has_source=True, largest_scale=PLAIN_SCALE),
+    "sssp_double": replace(SSSP, peer=None, compiler_options=()),
+    "sssp_spread": replace(SSSP, peer=None),
+    "pagerank_double": replace(PAGERANK, peer=None, compiler_options=()),
+    "widest_path": _plain("widest_path", answers.check_widths, True, ".wsg"),
+    "reliable_path": _plain("reliable_path", answers.check_close, True, ".wsg"),
+    "bfs_parents": _plain("bfs_parents", answers.check_parents, True),
+    "label_components": _plain("label_components", answers.check_same, False),
+    "personal_rank": _plain("personal_rank", answers.check_close, True),
+    "hits": _plain("hits", answers.check_close, False),
+    "independent_set": _plain("independent_set", answers.check_same, False),
+    "topological_levels": _plain("topological_levels", answers.check_same, False),
+    "falcon_bfs": _falcon("apps/CPU/bfs/levelbfs.flcn", "bfs_levels"),
+    "falcon_sssp": _falcon("apps/CPU/sssp/newgpusssp1.flcn", "bellman_ford", ".wsg"),
+    "falcon_cc": _falcon("apps/CPU/cc/connected_component.flcn", "label_components"),
 }

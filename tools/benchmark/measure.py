@@ -1,80 +1,70 @@
-"""Times a job on a graph beside its baseline, and the way from an edit to an answer."""
+"""Times a job on a graph beside its peer."""
 
+import re
 import statistics
-import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
+
+import numpy as np
 
 from benchmark.answers import Answer
 from benchmark.graphs import Graph
 from benchmark.jobs import JOBS
-from benchmark.peers import Outcome, Peer
-from benchmark.processes import FALC, ROOT, Cost, Program, Words, mean_cost, run
+from benchmark.peers import Places
+from benchmark.processes import ROOT, Cost, Program, Values, Words, mean_cost
 
 
 @dataclass(frozen=True)
 class Cell:
     job: str
-    shape: str
-    scale: int
-    directed: bool
     graph: str
     ours: Cost
-    # The peer's, or for a job without a peer the plain translation's. None if the peer was not found.
+    # None if the peer was not found.
     baseline: Cost | None
+    baseline_name: str = ""
+
+    @property
+    def speedup(self) -> float:
+        assert self.baseline
+        return self.baseline.seconds / self.ours.seconds
 
 
 class Timer:
-    """Builds one job's programs, and times them on any graph."""
+    """Builds one job's program, and times it on any graph."""
 
-    def __init__(self, name: str, peer: Peer | None, scratch: Path) -> None:
+    def __init__(self, name: str, places: Places, scratch: Path) -> None:
         self._name = name
         self._job = job = JOBS[name]
-        self._peer = peer
-        self._program = Program(job.program, job.compiler_options, scratch)
-        self._plain = None if job.peer else Program(job.program, ["-O0", *job.compiler_options], scratch)
+        self._places = places
+        self._peer = job.peer
+        if self._peer and (lack := self._peer.lack(places)):
+            print(f"{lack}: {name} is timed without it.", flush=True)
+            self._peer = None
+        folder = places.falcon if job.from_falcon else ROOT
+        assert folder
+        self._program = Program(folder / job.program, job.compiler_options, scratch)
+
+    def _measure_ours(self, graph: Graph, source: int | None, trials: int) -> tuple[Cost, Values]:
+        job, file = self._job, graph.file(self._job.suffix)
+        if job.from_falcon:
+            runs = [self._program.run(["-t", 0, file]) for _ in range(trials)]
+            cost = Cost(statistics.median(cost.seconds for cost, _ in runs), runs[-1][0].peak_bytes)
+            return cost, np.array(re.findall(r"MAXDIST=(\d+)", runs[-1][1]), dtype=np.float64)
+        start: Words = [] if source is None else ["--source", source]
+        return self._program.measure([file, *job.arguments, *start], trials)
 
     def measure(self, graph: Graph, sources: int, trials: int) -> Cell:
         """Throws BenchError for a wrong answer."""
-        job, file = self._job, graph.file(self._job.suffix)
         ours: list[Cost] = []
-        baseline: list[Cost] = []
-        starts: list[int | None] = [*graph.sources(sources)] if job.has_source else [None]
+        theirs: list[Cost] = []
+        peer_name = ""
+        starts: list[int | None] = [*graph.sources(sources)] if self._job.has_source else [None]
         for source in starts:
-            arguments: Words = [file, *job.arguments, *([] if source is None else ["--source", str(source)])]
-            if not ours:
-                for program in filter(None, (self._program, self._plain)):
-                    program.warm_up(arguments)
-            cost, values = self._program.measure(arguments, trials)
+            cost, values = self._measure_ours(graph, source, trials)
             ours.append(cost)
-
-            outcome = self._peer.measure(graph, source, trials) if self._peer else None
-            if self._plain:
-                cost, wanted = self._plain.measure(arguments, 1)
-                outcome = Outcome(cost, values=wanted)
+            outcome = self._peer.measure(self._places, graph, source, trials) if self._peer else None
             if outcome:
-                baseline.append(outcome.cost)
-            job.check(Answer(graph, source, values, outcome))
-        theirs = mean_cost(baseline) if baseline else None
-        return Cell(self._name, graph.shape, graph.scale, graph.directed, graph.name, mean_cost(ours), theirs)
-
-
-@dataclass(frozen=True)
-class Latency:
-    edited: float
-    unchanged: float
-
-
-def measure_latency(scratch: Path) -> Latency:
-    """Empty caches stand for an edit: no edit can leave more to compile."""
-    command: Words = [FALC, "run", ROOT / "samples/sssp.fal", ROOT / "samples/data/roads.txt", "--source", 1]
-
-    def seconds(cache: str) -> float:
-        start = time.perf_counter()
-        run(command, {"FALC_CACHE": f"{cache}/falc", "POCL_CACHE_DIR": f"{cache}/pocl"})
-        return time.perf_counter() - start
-
-    caches = [tempfile.mkdtemp(dir=scratch) for _ in range(3)]
-    edited = statistics.median(seconds(cache) for cache in caches)
-    return Latency(edited, statistics.median(seconds(cache) for cache in caches * 3))
+                theirs.append(outcome.cost)
+                peer_name = outcome.peer
+            self._job.check(Answer(graph, source, values, outcome))
+        return Cell(self._name, graph.name, mean_cost(ours), mean_cost(theirs) if theirs else None, peer_name)

@@ -1,5 +1,6 @@
 """Starts the programs that are measured."""
 
+import io
 import json
 import os
 import shlex
@@ -7,9 +8,11 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +31,22 @@ class BenchError(Exception):
 
 def say(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
+
+
+def conclude(problems: Sequence[str]) -> int:
+    """Prints the wrong answers and missed targets, and gives the exit status."""
+    for problem in problems:
+        print(f"FAILED {problem}")
+    return 1 if problems else 0
+
+
+@contextmanager
+def written_whole(path: Path) -> Iterator[BinaryIO]:
+    """A file that a later run finds complete, or not at all."""
+    partial = path.with_name(path.name + ".part")
+    with partial.open("wb") as file:
+        yield file
+    partial.rename(path)
 
 
 def run(command: Words, env: Mapping[str, str] | None = None) -> str:
@@ -59,20 +78,25 @@ def mean_cost(costs: Sequence[Cost]) -> Cost:
 class Program:
     """A Fal program, built in a scratch folder."""
 
-    def __init__(self, source: str, compiler_options: Sequence[str], scratch: Path) -> None:
+    def __init__(self, source: Path, compiler_options: Sequence[str], scratch: Path) -> None:
         self._folder = Path(tempfile.mkdtemp(dir=scratch))
-        self._executable = self._folder / Path(source).stem
-        run([FALC, "build", *compiler_options, ROOT / source, "-o", self._executable])
+        self._executable = self._folder / source.stem
+        self._warm = False
+        run([FALC, "build", *compiler_options, source, "-o", self._executable])
 
-    def warm_up(self, arguments: Words) -> None:
-        """OpenCL compiles a kernel at its first launch, which is no part of the time or the memory."""
-        run([self._executable, *arguments, "--output", self._folder / "output.txt"])
+    def run(self, arguments: Words) -> tuple[Cost, str]:
+        """Gives the cost, and what the program printed."""
+        stats = self._folder / "stats.json"
+        command: Words = [self._executable, *arguments, "--stats", stats]
+        # OpenCL compiles a kernel at its first launch, which is no part of the time or the memory.
+        if not self._warm:
+            run(command)
+            self._warm = True
+        printed, peak = run_with_peak(command)
+        figures = json.loads(stats.read_text())
+        return Cost(figures["prepare_seconds"] + statistics.median(figures["run_seconds"]), peak), printed
 
     def measure(self, arguments: Words, trials: int) -> tuple[Cost, Values]:
-        """Gives the cost, and the last column of the output."""
-        output, stats = self._folder / "output.txt", self._folder / "stats.json"
-        options: Words = ["--repeat", trials, "--output", output, "--stats", stats]
-        _, peak = run_with_peak([self._executable, *arguments, *options])
-        figures = json.loads(stats.read_text())
-        seconds = figures["prepare_seconds"] + statistics.median(figures["run_seconds"])
-        return Cost(seconds, peak), np.loadtxt(output, usecols=-1, ndmin=1)
+        """Gives the cost of a typed `main`, and the last column of its output, with -1 for `none`."""
+        cost, printed = self.run([*arguments, "--repeat", trials])
+        return cost, np.loadtxt(io.StringIO(printed.replace("none", "-1")), usecols=-1, ndmin=1)

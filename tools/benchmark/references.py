@@ -1,4 +1,4 @@
-"""Answers worked out with NumPy, for the jobs whose peers do not give theirs in full."""
+"""Answers worked out with NumPy or igraph, for the jobs whose peers do not give theirs in full."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -6,7 +6,7 @@ from typing import Concatenate, ParamSpec
 
 import numpy as np
 
-from benchmark.graphs import Graph
+from benchmark.graphs import Graph, least_connected
 from benchmark.processes import Values, say
 
 RANK_ITERATIONS = 20
@@ -48,18 +48,7 @@ def ranks(graph: Graph, share_sinks: bool) -> Values:
 
 @_kept
 def components(graph: Graph) -> Values:
-    """Hooks each tree under the least label next to it, and flattens the trees, until nothing changes."""
-
-    def least_around(labels: Values) -> Values:
-        around = [side.reduce(np.minimum, lambda p, _: labels[p], np.inf) for side in graph.sides]
-        return np.minimum.reduce([labels, *around])
-
-    label = np.arange(graph.points, dtype=np.float64)
-    while ((least := least_around(label)) < label).any():
-        np.minimum.at(label, label.astype(np.int64), least)
-        while ((above := label[label.astype(np.int64)]) != label).any():
-            label = above
-    return label
+    return least_connected(graph)
 
 
 @_kept
@@ -108,3 +97,22 @@ def triangles(graph: Graph) -> Values:
     degrees = graph.out_degrees
     wedges = (degrees * (degrees - 1) // 2).sum()
     return np.array([np.round(graph.twin.transitivity_undirected(mode="zero") * wedges / 3)])
+
+
+@_kept
+def cores(graph: Graph) -> Values:
+    return np.array(graph.twin.coreness(), dtype=np.float64)
+
+
+@_kept
+def forest_weights(graph: Graph) -> Values:
+    """In rising order. Equal weights allow several minimum spanning forests, but all have the same ones."""
+    edges = graph.twin.spanning_tree("weight", return_tree=False)
+    return np.sort(np.array(graph.twin.es[edges]["weight"], dtype=np.float64))
+
+
+@_kept
+def strong_components(graph: Graph) -> Values:
+    labels = graph.twin.connected_components().membership
+    _, smallest, component = np.unique(labels, return_index=True, return_inverse=True)
+    return smallest[component].astype(np.float64)
