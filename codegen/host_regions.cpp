@@ -67,7 +67,9 @@ class HostPrinter::RegionPrinter {
       case Kind::Reads: return "reads(" + object + ")";
       case Kind::Writes: return "writes(" + object + ")";
       case Kind::Grows: return "grows(" + object + ")";
-      case Kind::Candidates: return object + ".scratch(Binding::Kind::Candidates)";
+      case Kind::Candidates:
+        return object + ".scratch(Binding::Kind::Candidates" +
+               (bound.stage->frontier->steadyKeys ? ", sizeof(int))" : ")");
       case Kind::Marks: return object + ".scratch(Binding::Kind::Marks)";
       case Kind::InTiles: return tiles("InTiles");
       case Kind::OutTiles: return tiles("OutTiles");

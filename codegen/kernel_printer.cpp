@@ -106,7 +106,7 @@ class KernelPrinter final : public CPrinter {
       case Action::Activate:
         out.line(fmt::format("{}_activate(c, {});", stageName(stmt.integer), list(arguments)));
         break;
-      case Action::Prefetch: out.line("FAL_PREFETCH(&" + list(arguments) + ");"); break;
+      case Action::Prefetch: printPrefetch(arguments[0]); break;
       case Action::Accumulate:
         out.line(fmt::format("{0} = fal_accumulate_{1}({2});", expression(arguments[0]),
                              types.nameOf(arguments[0]->type), list(arguments)));
@@ -117,6 +117,16 @@ class KernelPrinter final : public CPrinter {
       case Action::Exchange: printExchange(stmt); break;
       default: throw std::logic_error("a kernel has an action that only the host can do");
     }
+  }
+
+  /// A degree stands for the list that it counts.
+  void printPrefetch(const ir::Expr& what) {
+    if (what->op != ir::Op::OutDegree && what->op != ir::Op::InDegree)
+      out.line("FAL_PREFETCH(&" + expression(what) + ");");
+    else
+      out.line(fmt::format("FAL_PREFETCH_LIST(fal_{}, &{}, {});",
+                           what->op == ir::Op::OutDegree ? "out" : "in", storage(what->var),
+                           list(what->operands)));
   }
 
   void printExchange(const Stmt& stmt) {
@@ -148,7 +158,7 @@ class KernelPrinter final : public CPrinter {
     out.line(fmt::format("{} {} = {};", type, item, list(stmt.arguments)));
     if (isPrivate(stmt.object)) printRoom(stmt.object, storage(stmt.object) + "->size + 1L");
     if (stmt.integer != 0)
-      out.line(fmt::format("FAL_APPEND_GATHERED({}, {}, {});", type, sinks_.at(stmt.object), rest));
+      out.line(fmt::format("FAL_APPEND_GATHERED({}, {}, {});", type, sinkOf(stmt.object), rest));
     else
       out.line(fmt::format("FAL_APPEND({}, {}, {});", type, isPrivate(stmt.object) ? "true" : alone(), rest));
   }
@@ -240,14 +250,21 @@ class KernelPrinter final : public CPrinter {
   }
 
   /// A stage's sinks are the frontiers that it feeds, and then the collections whose items it gathers.
+  size_t sinkOf(const ir::Var* bag) const {
+    return fedFrontiers_ + (std::find(gathered_.begin(), gathered_.end(), bag) - gathered_.begin());
+  }
+
   void printSinks(const Stage& stage) {
-    sinks_.clear();
+    fedFrontiers_ = stage.activates.size();
+    gathered_.clear();
     for (const ir::Function& function : stage.functions)
       ir::walk(function.body, [&](const Stmt& stmt) {
-        if (!ir::isAction(stmt, Action::Append) || stmt.integer == 0) return;
-        if (sinks_.emplace(stmt.object, stage.activates.size() + sinks_.size()).second)
-          out.line(fmt::format("FAL_GATHER({}, {}, {});", types.nameOf(*stmt.object->type.element),
-                               storage(stmt.object), bindingOf(stmt.object)));
+        if (!ir::isAction(stmt, Action::Append) || stmt.integer == 0 ||
+            std::count(gathered_.begin(), gathered_.end(), stmt.object) != 0)
+          return;
+        gathered_.push_back(stmt.object);
+        out.line(fmt::format("FAL_GATHER({}, {}, {});", types.nameOf(*stmt.object->type.element),
+                             storage(stmt.object), bindingOf(stmt.object)));
       });
   }
 
@@ -259,6 +276,9 @@ class KernelPrinter final : public CPrinter {
     out.close();
     for (const ir::Function& function : stage.functions) printFunction(name, function);
     openHook(stage, "finish", stage.finish, "detach");
+    for (const ir::Var* bag : gathered_)
+      out.line(fmt::format("FAL_DELIVER({}, {}, {}, {})", types.nameOf(*bag->type.element), sinkOf(bag),
+                           storage(bag), bindingOf(bag)));
     out.close();
     out.line(fmt::format("#define FAL_STAGE(name) {}_##name", name));
     for (const ir::Setting& setting : stage.settings) {
@@ -320,7 +340,9 @@ class KernelPrinter final : public CPrinter {
   std::string context() const { return regionName(*region_) + "_context"; }
 
   const ir::Region* region_ = nullptr;
-  std::map<const ir::Var*, size_t> sinks_;
+  /// Of the current stage.
+  size_t fedFrontiers_ = 0;
+  std::vector<const ir::Var*> gathered_;
 };
 
 }  // namespace

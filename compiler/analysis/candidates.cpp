@@ -24,8 +24,13 @@ class RuleFinder {
             key->op == Op::Convert && key->type.kind > key->operands[0]->type.kind ? key->operands[0] : key;
         if (placeRoot(field)->op != Op::Element || mentions(level, loop_.var) || !usesAny(level, varying))
           continue;
-        return CandidateRule{
-            {FrontierKind::Level, filter, key, UpdateOp::Min, level}, {fieldOf(field)}, {}, {}};
+        CandidateRule rule{{FrontierKind::Level, filter, key, UpdateOp::Min, level}, {}, {}, {}};
+        rule.frontier.steadyKeys = !usesAny(key, varying);
+        if (rule.frontier.steadyKeys)
+          rule.rescanned.insert(fieldOf(field).var);
+        else
+          rule.watched.push_back(fieldOf(field));
+        return rule;
       }
     }
     return std::nullopt;
@@ -42,9 +47,10 @@ class RuleFinder {
         continue;
       const Stmt& stmt = *access.stmt;
       if (access.writes()) {
-        if (access.how != How::Update || !isIdempotent(stmt.update)) return std::nullopt;
-        rule.targets.emplace_back(access.field, stmt.update);
-      } else if (!note(access, rule)) {
+        if (access.how != How::Update || (!isIdempotent(stmt.update) && !claimsForGood(stmt)))
+          return std::nullopt;
+        rule.targets.emplace_back(access.field, &stmt);
+      } else if (!onlyGuardsClaim(access) && !note(access, rule)) {
         return std::nullopt;
       }
     }
@@ -90,6 +96,32 @@ class RuleFinder {
                        [&](const Var* var) { return effects_.isLocal(var) && inside.count(var) == 0; });
   }
 
+  /// Whether it is a claim after which its place surely holds another value than it asks for.
+  bool claimsForGood(const Stmt& stmt) const {
+    if (stmt.kind != StmtKind::Update || stmt.update != UpdateOp::Claim ||
+        stmt.arguments[0]->op != Op::Constant)
+      return false;
+    const Expr& expected = stmt.arguments[0];
+    if (isUseOf(stmt.value, loop_.var)) return same(expected, zero(expected->type));
+    return stmt.value->op == Op::Constant && !expected->type.isFloating() && !same(stmt.value, expected);
+  }
+
+  /// Whether the read is the test that a claim keeps before it, which fails whenever the claim would.
+  bool onlyGuardsClaim(const Access& read) const {
+    const Stmt& branch = *read.stmt;
+    if (branch.kind != StmtKind::If || !branch.other.empty() || branch.body.size() != 1 ||
+        !claimsForGood(branch.body[0]))
+      return false;
+    const Stmt& claim = branch.body[0];
+    const std::vector<Expr> terms = conjunctsOf(branch.value);
+    return read.place && same(read.place, claim.place) &&
+           std::all_of(terms.begin(), terms.end(), [&](const Expr& term) {
+             const std::optional<Comparison> test = comparisonWith(term, claim.place);
+             return test ? test->op == Op::Equal && same(test->other, claim.arguments[0])
+                         : !anyExpr(term, [&](const Expr& part) { return same(part, claim.place); });
+           });
+  }
+
   bool isAboutThePoint(const Expr& filter) const {
     return usesOnly(filter, [&](const Var* var) {
       if (var == loop_.var || var->type.kind == TypeKind::Graph || var->type.kind == TypeKind::PointProperty)
@@ -116,6 +148,11 @@ class RuleFinder {
 };
 
 }  // namespace
+
+bool keepsFailing(const Stmt& update, const Stmt& write) {
+  return write.kind == StmtKind::Update && write.update == update.update &&
+         (write.update != UpdateOp::Claim || same(write.arguments[0], update.arguments[0]));
+}
 
 std::vector<CandidateRule> candidateRules(const Stmt& loop, const Effects& effects, const VarSet& varying) {
   const RuleFinder finder(loop, effects);

@@ -13,11 +13,14 @@ struct CandidateRule {
   std::vector<Field> watched;
   /// After a write to one of these, any point may be one.
   VarSet rescanned;
-  /// So it may after a write to one of these fields by anything but this update.
-  std::vector<std::pair<Field, UpdateOp>> targets;
+  /// So it may after a write to one of these fields by anything but an update like this one.
+  std::vector<std::pair<Field, const Stmt*>> targets;
 };
 
-/// The rules that are right for a loop over points, best first. `varying` holds the scalars that the loop
+/// Whether the write cannot make an update that has failed succeed.
+bool keepsFailing(const Stmt& update, const Stmt& write);
+
+/// The rules that are right for a loop over points, best first. `varying` holds all that the loop
 /// around it changes.
 std::vector<CandidateRule> candidateRules(const Stmt& loop, const Effects& effects, const VarSet& varying);
 

@@ -53,6 +53,7 @@ class TrendAnalysis {
       case Op::Equal: return ofEquality(operands);
       case Op::NotEqual: return opposite(ofEquality(operands));
       case Op::Multiply: return wraps ? Trend::Unknown : ofProduct(operands);
+      case Op::Divide: return wraps ? Trend::Unknown : ofQuotient(operands);
       case Op::Convert: return keepsOrder(operands[0]->type, expr->type) ? of(operands[0]) : Trend::Unknown;
       default: return Trend::Unknown;
     }
@@ -73,6 +74,17 @@ class TrendAnalysis {
     return of(operands[1 - factor]);
   }
 
+  Trend ofQuotient(const std::vector<Expr>& operands) {
+    const Expr& divisor = operands[1];
+    const Expr lightest = usesAny(divisor, written_) ? nullptr : atWeight(Op::LeastWeight, divisor);
+    if (!lightest && !isKnown(divisor)) return Trend::Unknown;
+    for (const Expr& value :
+         {lightest ? lightest : divisor, lightest ? atWeight(Op::GreatestWeight, divisor) : divisor})
+      if (value->op != Op::Constant || (value->real <= 0 && value->integer <= 0))
+        precondition = conjunction(precondition, binary(Op::Greater, value, zero(value->type)));
+    return of(operands[0]);
+  }
+
   bool isKnown(const Expr& value) const { return effects_.isUniform(value) && !mayFail(value); }
 
   /// The value at the least or the greatest weight, if it only rises or only falls with the weight; or null.
@@ -83,6 +95,14 @@ class TrendAnalysis {
     if (graph != graphOfWeight_.end())
       return convert(expr->type, query(extreme, TypeKind::Double, graph->second));
     const Op op = expr->op;
+    // Doubles add and subtract `int`s exactly.
+    if (op == Op::Convert && operands[0]->type.kind == TypeKind::Int &&
+        (operands[0]->op == Op::Add || operands[0]->op == Op::Subtract)) {
+      const std::vector<Expr>& terms = operands[0]->operands;
+      const Expr exact = atWeight(extreme, binary(operands[0]->op, convert(TypeKind::Double, terms[0]),
+                                                  convert(TypeKind::Double, terms[1])));
+      return exact ? convert(expr->type, exact) : nullptr;
+    }
     const bool commutes = op == Op::Add || op == Op::Multiply || op == Op::Min || op == Op::Max;
     const bool second = (commutes || op == Op::Subtract) && isKnown(operands[0]);
     const bool first = op == Op::Convert || op == Op::Negate ||
@@ -104,9 +124,19 @@ class TrendAnalysis {
         (expr->op == Op::Math && (expr->text == "exp" || expr->text == "sqrt" || expr->text == "fabs")))
       return boolean(true);
     if (isKnown(expr)) return notNegative(expr);
-    if (const Expr lightest = atWeight(Op::LeastWeight, expr))
-      return conjunction(notNegative(lightest), notNegative(atWeight(Op::GreatestWeight, expr)));
+    if (expr->type.isInteger() && !expr->type.isSigned()) return boolean(true);
+    const Expr real = expr->type.isInteger() ? convert(TypeKind::Double, expr) : expr;
+    if (const Expr lightest = atWeight(Op::LeastWeight, real))
+      return conjunction(notNegative(lightest), notNegative(atWeight(Op::GreatestWeight, real)));
+    if (expr->op == Op::Remainder || (expr->op == Op::Math && expr->text == "pow"))
+      return notNegativeIf(operands[0]);
+    if (expr->op == Op::Subtract && operands[0]->op == Op::Constant && operands[1]->op == Op::Remainder) {
+      const Expr& modulus = operands[1]->operands[1];
+      if (modulus->op == Op::Constant && modulus->integer > 0 && modulus->integer - 1 <= operands[0]->integer)
+        return boolean(true);
+    }
     const bool keepsSign = expr->op == Op::Add || expr->op == Op::Multiply || expr->op == Op::Divide ||
+                           expr->op == Op::Min || expr->op == Op::Max ||
                            (expr->op == Op::Convert && expr->type.isFloating());
     if (!keepsSign) return nullptr;
     Expr all = boolean(true);

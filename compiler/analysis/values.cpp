@@ -66,7 +66,10 @@ Expr widened(const Expr& expr) {
   if (intOperands &&
       (sum || (isComparison(expr->op) && std::any_of(operands.begin(), operands.end(), isWide)))) {
     for (Expr& operand : operands) operand = convert(TypeKind::Long, operand);
-    return makeExpr(expr->op, sum ? TypeKind::Long : TypeKind::Bool, std::move(operands), expr->range);
+    if (!sum) return makeExpr(expr->op, TypeKind::Bool, std::move(operands), expr->range);
+    // Unsigned, so that no check keeps the device from testing many points at once.
+    for (Expr& operand : operands) operand = convert(TypeKind::ULong, operand);
+    return convert(TypeKind::Long, makeExpr(expr->op, TypeKind::ULong, std::move(operands), expr->range));
   }
   for (size_t i = 0; i < operands.size(); ++i)
     if (operands[i]->type != expr->operands[i]->type) return expr;

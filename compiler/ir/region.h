@@ -46,6 +46,8 @@ struct Frontier {
   Expr level;
   /// If the best keys may go first: a scalar of the state that says whether they still may.
   Var* inOrder = nullptr;
+  /// Whether the keys stay as they are while the loop goes through their levels.
+  bool steadyKeys = false;
 };
 
 /// A sum over each point's neighbours that a tiled pass makes before the body runs.

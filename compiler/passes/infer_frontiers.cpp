@@ -31,6 +31,9 @@ struct Survey {
 std::string reasonFor(const Frontier& frontier) {
   switch (frontier.kind) {
     case FrontierKind::Level:
+      if (frontier.steadyKeys)
+        return "frontier: " + asWritten(frontier.key) +
+               " does not change, so the points are sorted by level once";
       return "frontier: the writes to " + asWritten(frontier.key) + " keep the points of each level";
     case FrontierKind::Idempotent:
       return "frontier: the updates are idempotent, so only points whose inputs changed run again";
@@ -57,7 +60,7 @@ class FrontierInference {
   void run() {
     for (Survey& each : surveys_)
       if (!each.loops.empty() && each.loop.domain == Domain::Points)
-        each.rules = candidateRules(each.loop, each.effects, writtenIn(*each.loops.back()));
+        each.rules = candidateRules(each.loop, each.effects, changedBy(*each.loops.back()));
     for (Survey& each : surveys_) each.stage.loop.remarks.push_back(firstObstacle(each));
     while (dropIdleRule()) {
     }
@@ -84,6 +87,14 @@ class FrontierInference {
     }
   }
 
+  /// What a loop of the step writes, itself or in its stages.
+  VarSet changedBy(const Stmt& loop) const {
+    VarSet written = writtenIn(loop);
+    for (const Survey& each : surveys_)
+      if (std::count(each.loops.begin(), each.loops.end(), &loop) != 0) written.merge(writtenIn(each.loop));
+    return written;
+  }
+
   static std::string firstObstacle(const Survey& each) {
     if (!each.stage.repeated || each.loop.domain != Domain::Points) return "sweep: each item runs once";
     if (each.loops.empty())
@@ -107,8 +118,7 @@ class FrontierInference {
     const auto spoils = [&](const Field& field, const Stmt& write, bool activated) {
       return rule.rescanned.count(field.var) != 0 || (!activated && reader.watches(field)) ||
              std::any_of(rule.targets.begin(), rule.targets.end(), [&](const auto& target) {
-               return target.first.overlaps(field) &&
-                      (write.kind != StmtKind::Update || write.update != target.second);
+               return target.first.overlaps(field) && !keepsFailing(*target.second, write);
              });
     };
     if (isAction(stmt, Action::RunStage)) {
@@ -133,7 +143,7 @@ class FrontierInference {
                          std::none_of(surveys_.begin(), surveys_.end(), [&](const Survey& other) {
                            return !other.rules.empty() &&
                                   other.rules[0].frontier.kind != FrontierKind::Settled &&
-                                  activates(other, each);
+                                  other.loops.back() == each.loops.back();
                          });
       if (spoilt == nullptr && !unled) continue;
       each.stage.loop.remarks.back() =

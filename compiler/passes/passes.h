@@ -36,6 +36,10 @@ void checkRaces(const Module& module, const Sources& sources, Diagnostics& diagn
 /// since they do not promise that one iteration has all edges of a point.
 void groupEdges(Module& module);
 
+/// Gives the parts of offers the forms that the proofs know: `min` and `max` for choices, `<` and `>` for
+/// tests against a property's first value, and a flag for a count of changes that is only compared with zero.
+void respellOffers(Module& module);
+
 /// Turns a repeated loop whose points take offers from their neighbours into one whose points make them, so
 /// that a frontier can follow what changed.
 void pushOffers(Module& module);

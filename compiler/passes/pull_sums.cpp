@@ -35,8 +35,7 @@ class SumPuller {
  private:
   void search(Block& block, bool guarded) {
     for (Stmt& stmt : block) {
-      // A filter on the points' fields may leave few of them, which is a frontier's case.
-      if (stmt.kind == StmtKind::If && !readsElements(effects_.definitions().resolve(stmt.value))) {
+      if (stmt.kind == StmtKind::If && passesMany(stmt.value)) {
         search(stmt.body, true);
         search(stmt.other, true);
       }
@@ -48,6 +47,18 @@ class SumPuller {
       else if (!guarded)
         hoistPulledTerm(stmt, *sole);
     }
+  }
+
+  /// A filter on the points' fields may leave few of them, which is a frontier's case. But a floating value
+  /// that spreads along the edges is soon zero at few.
+  bool passesMany(const Expr& condition) const {
+    const std::vector<Expr> terms = conjunctsOf(effects_.definitions().resolve(condition));
+    return std::all_of(terms.begin(), terms.end(), [&](const Expr& term) {
+      if (term->op != Op::Greater && term->op != Op::NotEqual) return !readsElements(term);
+      const Expr& value = term->operands[0];
+      return !readsElements(term) || (value->op == Op::Element && value->type.isFloating() &&
+                                      isConstant(term->operands[1], 0) && !effects_.writes(fieldOf(value)));
+    });
   }
 
   bool isPushedSum(const Stmt& sole, const Stmt& inner) const {

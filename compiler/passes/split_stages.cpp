@@ -4,6 +4,7 @@
 #include "compiler/analysis/pull.h"
 #include "compiler/passes/build.h"
 #include "compiler/passes/passes.h"
+#include "compiler/passes/serial_lists.h"
 #include "compiler/passes/share_lists.h"
 
 namespace fal::ir {
@@ -22,7 +23,8 @@ const char* itemCost(const Block& body) {
   return anyStmt(body, isLoop) ? "32" : "1";
 }
 
-void splitSweep(Stage& stage) {
+void splitSweep(Module& module, Stage& stage) {
+  walkSerially(module, stage.loop.body);
   stage.settings.push_back({"FAL_ITEM_COST", itemCost(stage.loop.body)});
   if (stage.loop.domain == Domain::Points)
     addGraphSetting(stage);
@@ -87,6 +89,7 @@ class FrontierSplitter {
     addFunction(stage_, "key", type, {original_.var}, {returning(frontier_.key)});
     if (frontier_.level) {
       stage_.settings.push_back({"FAL_BY_LEVEL"});
+      if (frontier_.steadyKeys) stage_.settings.push_back({"FAL_STEADY_KEYS"});
       addFunction(stage_, "level", type, {}, {returning(frontier_.level)});
     }
     if (frontier_.inOrder != nullptr) {
@@ -178,7 +181,8 @@ class FrontierSplitter {
 
   bool aloneMakesItsCandidates() const {
     const auto feedsThis = [&](const Stage& other) {
-      return std::count(other.activates.begin(), other.activates.end(), stage_.number) != 0;
+      return !other.receives &&
+             std::count(other.activates.begin(), other.activates.end(), stage_.number) != 0;
     };
     return stage_.activates.size() == 1 &&
            std::count_if(region_.stages.begin(), region_.stages.end(), feedsThis) == 1;
@@ -248,7 +252,7 @@ void splitStages(Module& module) {
       else if (stage.tiles)
         splitTiles(module, stage);
       else
-        splitSweep(stage);
+        splitSweep(module, stage);
       stage.loop.body.clear();
     }
 }

@@ -7,6 +7,7 @@ namespace {
 
 bool isZeroOrOne(const Expr& term) {
   if (term->op == Op::Select) return isZeroOrOne(term->operands[1]) && isZeroOrOne(term->operands[2]);
+  if (term->op == Op::BitAnd) return isZeroOrOne(term->operands[0]) || isZeroOrOne(term->operands[1]);
   return isConstant(term, 1) || isConstant(term, 0) ||
          (term->op == Op::Convert && term->operands[0]->type.kind == TypeKind::Bool);
 }

@@ -23,7 +23,9 @@ FAL_INLINE __global uint* fal_bitmap(const fal_worker* w, const fal_candidates* 
   return (__global uint*)(fal_lanes(set) + w->count) + (long)side * fal_bitmap_words(set->points);
 }
 
-FAL_INLINE fal_bool fal_has_bit(__global const uint* bits, int p) { return bits[p >> 5] >> (p & 31) & 1; }
+FAL_INLINE fal_bool fal_has_bit(__global const uint* bits, int p) {
+  return bits[(uint)p >> 5] >> (p & 31) & 1;
+}
 
 // Marks come off all together, so clearing one may clear its whole word.
 FAL_INLINE void fal_mark(__global uint* bits, int p, fal_bool mark) {

@@ -25,6 +25,7 @@
 // FAL_KEY, a type from FAL_KEY_LEAST to FAL_KEY_GREATEST in the order FAL_BEFORE(a, b), if there are keys:
 //   key(c, p)
 //   FAL_BY_LEVEL          only those whose key is level(c) have anything to do
+//   FAL_STEADY_KEYS       with it, if only a rescan tells of a change to the keys
 //   FAL_BEST_FIRST        one run of the stage reaches the fixed point, taking the best keys first, while
 //                         in_order(c)
 //   FAL_PLATEAUS          with it, if an offer is often the key itself
@@ -39,25 +40,44 @@
 #define FAL_EDGES_PER_CANDIDATE 3
 // A pull pays once the candidates have one in this many edges.
 #define FAL_PULL_SHARE 16
-enum { FAL_SCAN = 1, FAL_PUSH_QUEUES, FAL_PUSH_BITMAP, FAL_PULL, FAL_TIDY };
+enum {
+  FAL_SCAN = 1,
+  FAL_PUSH_QUEUES,
+  FAL_PUSH_BITMAP,
+  FAL_PULL,
+  FAL_TIDY,
+  FAL_COUNT,
+  FAL_PLACE,
+  FAL_PUSH_SORTED
+};
 #define FAL_AS_KEY(field) (*(__global FAL_KEY*)&(field))
 #define FAL_CANDIDATES (&c->FAL_STAGE(candidates))
 #endif
 
 // A flood is one core's job, and a GPU's queue has no room for a point twice. An FPGA has no area to spare.
 #if FAL_SCHEDULE_GPU
-#undef FAL_PLATEAUS
 #undef FAL_SAME_OFFERS
+#undef FAL_PLATEAUS
+#undef FAL_STEADY_KEYS
 #elif FAL_SCHEDULE_FPGA
 #undef FAL_BACKWARD
 #undef FAL_SAME_OFFERS
+#undef FAL_STEADY_KEYS
+#endif
+#if defined(FAL_BEST_FIRST) && defined(FAL_FORWARD) && !defined(FAL_SAME_OFFERS) && !FAL_SCHEDULE_GPU
+#define FAL_FLOODS
 #endif
 
 #ifdef FAL_KEY
 #define FAL_WORST_KEY (FAL_BEFORE(FAL_KEY_LEAST, FAL_KEY_GREATEST) ? FAL_KEY_GREATEST : FAL_KEY_LEAST)
 #define FAL_BEGIN(p, key) FAL_STAGE(begin)(c, p, key)
+// What a pull knows of its candidates' keys.
+#define FAL_OPEN_PULL                                          \
+  const FAL_KEY best = FAL_AS_KEY(FAL_CANDIDATES->head->best); \
+  const fal_bool uniform = FAL_CANDIDATES->head->uniform
 #else
 #define FAL_BEGIN(p, key) FAL_STAGE(begin)(c, p)
+#define FAL_OPEN_PULL const int best = 0
 #endif
 // The slots that may be candidates.
 #ifdef FAL_VISITS_MIRRORS
@@ -96,6 +116,15 @@ FAL_INLINE void FAL_STAGE(track)(FAL_CONTEXT* c, int p) {
 #endif
 }
 
+// Whether the candidate is put off to a later round.
+FAL_INLINE fal_bool FAL_STAGE(waits)(FAL_CONTEXT* c, long p) {
+#if defined(FAL_BEST_FIRST) || defined(FAL_BY_LEVEL)
+  return FAL_BEFORE(FAL_AS_KEY(FAL_CANDIDATES->head->limit), FAL_STAGE(key)(c, p));
+#else
+  return false;
+#endif
+}
+
 // A stage calls these three if it makes candidates for this one, itself included.
 FAL_INLINE void FAL_STAGE(attach)(FAL_CONTEXT* c) {
   fal_attach(&c->worker, FAL_CANDIDATES);
@@ -107,12 +136,18 @@ FAL_INLINE void FAL_STAGE(attach)(FAL_CONTEXT* c) {
 
 FAL_INLINE void FAL_STAGE(activate)(FAL_CONTEXT* c, int p) {
   if (FAL_PARTITIONED && (uint)(p - c->FAL_GRAPH.shape.first) >= FAL_VISITED) return;
+#ifdef FAL_FLOODS
+  fal_candidates* set = FAL_CANDIDATES;
 #ifdef FAL_PLATEAUS
   // A point that gets the round's best key is final. Its worker floods on from it at once, before worse keys
   // spread over the same plateau.
-  fal_candidates* set = FAL_CANDIDATES;
-  if (set->flood_budget > 0 && set->flooded < FAL_BATCH &&
-      FAL_STAGE(key)(c, p) == FAL_AS_KEY(set->head->best)) {
+  const fal_bool joins = FAL_STAGE(key)(c, p) == FAL_AS_KEY(set->head->best);
+#else
+  // A point that comes within the round's limit joins it, so even a narrow round does enough to pay for
+  // itself.
+  const fal_bool joins = !FAL_STAGE(waits)(c, p) && !fal_has_bit(set->bits, p);
+#endif
+  if (joins && set->flood_budget > 0 && set->flooded < FAL_BATCH) {
     set->flood[set->flooded++] = p;
     return;
   }
@@ -129,15 +164,6 @@ FAL_INLINE void FAL_STAGE(detach)(FAL_CONTEXT* c) {
 #endif
 }
 
-// Whether the candidate is put off to a later round.
-FAL_INLINE fal_bool FAL_STAGE(waits)(FAL_CONTEXT* c, long p) {
-#if defined(FAL_BEST_FIRST) || defined(FAL_BY_LEVEL)
-  return FAL_BEFORE(FAL_AS_KEY(FAL_CANDIDATES->head->limit), FAL_STAGE(key)(c, p));
-#else
-  return false;
-#endif
-}
-
 #include "frontier_work.cl"
 
 #include "stage_end.cl"
@@ -145,6 +171,7 @@ FAL_INLINE fal_bool FAL_STAGE(waits)(FAL_CONTEXT* c, long p) {
 #undef FAL_BACKWARD
 #undef FAL_READS_EDGE
 #undef FAL_BEGIN
+#undef FAL_OPEN_PULL
 #undef FAL_EDGE
 #undef FAL_FETCH_WEIGHT
 #undef FAL_WEIGHT
@@ -160,6 +187,8 @@ FAL_INLINE fal_bool FAL_STAGE(waits)(FAL_CONTEXT* c, long p) {
 #undef FAL_KEEPS_PASSING
 #undef FAL_PULLS_ONLY_UNDIRECTED
 #undef FAL_BEST_FIRST
+#undef FAL_FLOODS
+#undef FAL_STEADY_KEYS
 #undef FAL_TRACKS_KEYS
 #undef FAL_VISITS_MIRRORS
 #undef FAL_VISITED

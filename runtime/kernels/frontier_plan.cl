@@ -24,6 +24,7 @@ FAL_INLINE void FAL_STAGE(key_range)(FAL_CONTEXT* c, FAL_KEY* least, FAL_KEY* gr
 FAL_INLINE long FAL_STAGE(plan_scan)(FAL_CONTEXT* c) {
   FAL_CANDIDATES->head->stale = false;
   FAL_CANDIDATES->head->marking = true;
+  FAL_CANDIDATES->head->edges = 0;
   fal_collect_on(&c->worker, FAL_CANDIDATES, !FAL_CANDIDATES->head->side);
 #ifdef FAL_TRACKS_KEYS
   FAL_KEY least, greatest;
@@ -72,7 +73,11 @@ FAL_INLINE long FAL_STAGE(plan_round)(FAL_CONTEXT* c) {
   fal_collect_on(&c->worker, FAL_CANDIDATES, !head->side);
   head->marked = head->marking;
   // A flood is one worker's, so it may not go on much longer than the round would.
+#ifdef FAL_PLATEAUS
   head->flood_budget = head->deferring ? 8 * edges / c->worker.count + 65536 : 0;
+#else
+  head->flood_budget = head->deferring ? 4 * edges / c->worker.count + 256 : 0;
+#endif
 #ifdef FAL_SAME_OFFERS
   // Where all offers are equal and the queues cannot overflow, a round needs neither atomics nor a bitmap: at
   // worst two workers store the same value and both queue the point. An exchange may bring any number.
@@ -94,6 +99,9 @@ FAL_PHASE long FAL_STAGE(plan)(FAL_CONTEXT* c) {
   __global fal_frontier* head = FAL_CANDIDATES->head;
   const int phase = c->worker.control->phase;
   FAL_STAGE(start)(c);
+#ifdef FAL_STEADY_KEYS
+  if (FAL_STAGE(sorts)(c, phase)) return FAL_STAGE(plan_sorted)(c, phase);
+#endif
   if (phase == FAL_BEGUN) {
 #ifdef FAL_BY_LEVEL
     const FAL_KEY level = FAL_STAGE(level)(c);

@@ -3,16 +3,11 @@
 
 #ifdef FAL_BACKWARD
 FAL_PHASE void FAL_STAGE(pull)(const FAL_CONTEXT* shared) {
-  FAL_COPY_CONTEXT(shared);
+  FAL_COPY_WORKER(shared);
   FAL_STAGE(start)(c);
   const fal_graph* g = &c->FAL_GRAPH;
   __global const uint* frontier = fal_bitmap(&c->worker, FAL_CANDIDATES, !FAL_CANDIDATES->head->side);
-#ifdef FAL_KEY
-  const FAL_KEY best = FAL_AS_KEY(FAL_CANDIDATES->head->best);
-  const fal_bool uniform = FAL_CANDIDATES->head->uniform;
-#else
-  const int best = 0;
-#endif
+  FAL_OPEN_PULL;
   // A chunk's points, and their words of the bitmaps, are this worker's alone.
   c->worker.exclusive = true;
   int batch[FAL_BATCH];
@@ -32,8 +27,11 @@ FAL_PHASE void FAL_STAGE(pull)(const FAL_CONTEXT* shared) {
         const int t = batch[i];
         const long end = FAL_BACKWARD(end)(g, t);
         FAL_AS_WRITTEN for (long arc = FAL_BACKWARD(begin)(g, t); arc < end; ++arc) {
+          // Most arcs lead to no candidate, and a loop of their own keeps all that it needs in registers.
+          FAL_AS_WRITTEN while (arc < end && !fal_has_bit(frontier, FAL_BACKWARD(neighbour)(g, arc)))++ arc;
+          if (arc == end) break;
           const int p = FAL_BACKWARD(neighbour)(g, arc);
-          if (!fal_has_bit(frontier, p) || !FAL_BEGIN(p, uniform ? best : FAL_STAGE(key)(c, p))) continue;
+          if (!FAL_BEGIN(p, uniform ? best : FAL_STAGE(key)(c, p))) continue;
           FAL_STAGE(edge)(c, p, t, FAL_EDGE(FAL_BACKWARD, arc), FAL_WEIGHT_AT(FAL_BACKWARD, arc));
           if (!FAL_STAGE(open)(c, t, best)) break;
         }

@@ -60,7 +60,7 @@ FAL_INLINE int FAL_STAGE(take_queue)(FAL_CONTEXT* c, int* batch, long* turn) {
 FAL_INLINE int FAL_STAGE(take_flood)(FAL_CONTEXT* c, int* batch) {
   fal_candidates* set = FAL_CANDIDATES;
   const int size = set->flooded;
-#ifdef FAL_PLATEAUS
+#ifdef FAL_FLOODS
   FAL_AS_WRITTEN for (int i = 0; i < size; ++i) {
     batch[i] = set->flood[i];
     set->flood_budget -= FAL_FORWARD(degree)(&c->FAL_GRAPH, batch[i]) + 2;
@@ -76,7 +76,7 @@ FAL_INLINE void FAL_STAGE(look_ahead)(FAL_CONTEXT* c, const int* batch, int i, i
   const fal_graph* g = &c->FAL_GRAPH;
   const int far = batch[min(i + 2 * FAL_PUSH_AHEAD, size - 1)];
   FAL_STAGE(fetch_point)(c, far);
-  FAL_PREFETCH(FAL_FORWARD(bounds)(g) + far);
+  FAL_PREFETCH(FAL_FORWARD(bounds)(g) + fal_bounds_at(g, far));
   const long listed = FAL_FORWARD(begin)(g, batch[min(i + FAL_PUSH_AHEAD, size - 1)]);
   FAL_PREFETCH(FAL_FORWARD(ends)(g) + listed);
   FAL_FETCH_WEIGHT(FAL_FORWARD, listed);
@@ -118,30 +118,43 @@ FAL_INLINE void FAL_STAGE(push_batch)(FAL_CONTEXT* c, const int* batch, int size
   }
 }
 
-FAL_PHASE void FAL_STAGE(push)(const FAL_CONTEXT* shared, fal_bool from_bitmap) {
-  FAL_COPY_CONTEXT(shared);
+FAL_PHASE void FAL_STAGE(push)(const FAL_CONTEXT* shared, int phase) {
+  FAL_COPY_WORKER(shared);
   FAL_STAGE(start)(c);
 #ifdef FAL_SAME_OFFERS
   FAL_CANDIDATES->marking = FAL_CANDIDATES->head->marking;
   c->worker.exclusive |= !FAL_CANDIDATES->marking;
 #endif
   int batch[FAL_BATCH];
-#ifdef FAL_PLATEAUS
+#ifdef FAL_FLOODS
   int flood[FAL_BATCH];
   FAL_CANDIDATES->flood = flood;
   FAL_CANDIDATES->flood_budget = FAL_CANDIDATES->head->flood_budget;
 #endif
-  for (long place = 0, last = 0;;) {
-    int size = FAL_STAGE(take_flood)(c, batch);
-    if (size == 0)
-      size = from_bitmap ? FAL_STAGE(take_bitmap)(c, batch, &place, &last)
-                         : FAL_STAGE(take_queue)(c, batch, &place);
-    if (size < 0) break;
+  fal_bool drained = false;
+  for (long place = 0, last = 0; !drained || FAL_CANDIDATES->flooded > 0;) {
+    // A short batch could not look ahead, but a plateau must not wait.
+#ifdef FAL_PLATEAUS
+    const fal_bool floods = FAL_CANDIDATES->flooded > 0;
+#else
+    const fal_bool floods = drained || FAL_CANDIDATES->flooded >= FAL_BATCH / 4;
+#endif
+    const int size = floods ? FAL_STAGE(take_flood)(c, batch)
+#ifdef FAL_STEADY_KEYS
+                     : phase == FAL_PUSH_SORTED ? FAL_STAGE(take_sorted)(c, batch)
+#endif
+                     : phase == FAL_PUSH_BITMAP ? FAL_STAGE(take_bitmap)(c, batch, &place, &last)
+                                                : FAL_STAGE(take_queue)(c, batch, &place);
+    drained |= size < 0;
     FAL_STAGE(push_batch)(c, batch, size);
 #ifdef FAL_KEEPS_PASSING
     FAL_AS_WRITTEN for (int i = 0; i < size; ++i) if (FAL_STAGE(filter)(c, batch[i]))
         FAL_STAGE(activate)(c, batch[i]);
 #endif
   }
+#ifdef FAL_FLOODS
+  fal_lanes(FAL_CANDIDATES)[c->worker.id].flood_edges +=
+      FAL_CANDIDATES->head->flood_budget - FAL_CANDIDATES->flood_budget;
+#endif
   FAL_STAGE(finish)(c);
 }

@@ -6,6 +6,23 @@ FAL_INLINE void FAL_STAGE(track_word)(FAL_CONTEXT* c, long word, uint bits) {
 #endif
 }
 
+// How many times as many edges as its candidates have a round is likely to follow, if floods join it.
+FAL_INLINE float FAL_STAGE(swell)(FAL_CONTEXT* c) {
+#if defined(FAL_FLOODS) && !defined(FAL_PLATEAUS)
+  __global fal_frontier* head = FAL_CANDIDATES->head;
+  long flooded = 0;
+  FAL_AS_WRITTEN for (int i = 0; i < c->worker.count; ++i) {
+    flooded += fal_lanes(FAL_CANDIDATES)[i].flood_edges;
+    fal_lanes(FAL_CANDIDATES)[i].flood_edges = 0;
+  }
+  return head->swell = head->edges == 0
+                           ? 1
+                           : 0.75f * head->swell + 0.25f * min(1 + (float)flooded / head->edges, 64.0f);
+#else
+  return 1;
+#endif
+}
+
 // Guesses from a sample how many edges the round will follow. Under FAL_BEST_FIRST it also sets the limit: a
 // round takes only enough of the best candidates to pay for putting off the others, so the width of a bucket
 // follows the data.
@@ -16,14 +33,17 @@ FAL_INLINE long FAL_STAGE(estimate)(FAL_CONTEXT* c, long total) {
   if (total * g->shape.max_degree < g->shape.arcs / 64) return total * min(g->shape.max_degree, 16) + 1;
 #endif
   int sample[FAL_SAMPLES];
-  const int wanted = g->shape.max_degree > 64 ? FAL_SAMPLES : clamp(total / 256, 16L, (long)FAL_SAMPLES);
+  const float swell = FAL_STAGE(swell)(c);
+  const int wanted = g->shape.max_degree > 64
+                         ? FAL_SAMPLES
+                         : clamp(max(total / 256, (long)(8 * swell)), 16L, (long)FAL_SAMPLES);
   const int size = fal_sample(&c->worker, FAL_CANDIDATES, total, wanted, sample);
   long edges = 0;
 #ifdef FAL_BEST_FIRST
   if (FAL_CANDIDATES->head->deferring) {
     FAL_KEY keys[FAL_SAMPLES];
     FAL_AS_WRITTEN for (int i = 0; i < size; ++i) keys[i] = FAL_STAGE(key)(c, sample[i]);
-    const long budget = max(FAL_EDGES_PER_CANDIDATE * total, 64L) * size / total;
+    const float budget = max(FAL_EDGES_PER_CANDIDATE * total, 64L) * size / (total * swell);
     FAL_KEY limit = keys[0];
     FAL_AS_WRITTEN for (int left = size; left > 0 && edges < budget;) {
       limit = keys[0];
@@ -36,7 +56,8 @@ FAL_INLINE long FAL_STAGE(estimate)(FAL_CONTEXT* c, long total) {
       }
     }
     FAL_AS_KEY(FAL_CANDIDATES->head->limit) = limit;
-    return edges * (total / size) + 1;
+    FAL_CANDIDATES->head->edges = edges * total / size + 1;
+    return FAL_CANDIDATES->head->edges * swell;
   }
 #endif
   FAL_AS_WRITTEN for (int i = 0; i < size; ++i) edges += FAL_FORWARD(degree)(g, sample[i]) + 2;
@@ -66,6 +87,9 @@ FAL_INLINE long FAL_STAGE(tidy)(FAL_CONTEXT* c) {
   return 0;
 }
 
+#include "frontier_sort.cl"
+
+// These build on it.
 #include "frontier_plan.cl"
 #include "frontier_pull.cl"
 #include "frontier_push.cl"
@@ -74,7 +98,11 @@ FAL_INLINE long FAL_STAGE(tidy)(FAL_CONTEXT* c) {
 FAL_INLINE void FAL_STAGE(work)(FAL_CONTEXT* c) {
   const int phase = c->worker.control->phase;
   if (phase == FAL_SCAN) FAL_STAGE(scan)(c);
-  if (phase == FAL_PUSH_QUEUES || phase == FAL_PUSH_BITMAP) FAL_STAGE(push)(c, phase == FAL_PUSH_BITMAP);
+  if (phase == FAL_PUSH_QUEUES || phase == FAL_PUSH_BITMAP || phase == FAL_PUSH_SORTED)
+    FAL_STAGE(push)(c, phase);
+#ifdef FAL_STEADY_KEYS
+  if (phase == FAL_COUNT || phase == FAL_PLACE) FAL_STAGE(sort)(c, phase == FAL_PLACE);
+#endif
 #ifdef FAL_BACKWARD
   if (phase == FAL_PULL) FAL_STAGE(pull)(c);
 #endif

@@ -164,12 +164,7 @@ FAL_INLINE void FAL_STAGE(keep_passing)(FAL_CONTEXT* c, int p) {
 // Takes offers along the worker's share of the arcs to `t`. Gives whether `t` can still change.
 FAL_INLINE fal_bool FAL_STAGE(pull_share)(FAL_CONTEXT* c, int t) {
   const fal_graph* g = &c->FAL_GRAPH;
-#ifdef FAL_KEY
-  const FAL_KEY best = FAL_AS_KEY(FAL_CANDIDATES->head->best);
-  const fal_bool uniform = FAL_CANDIDATES->head->uniform;
-#else
-  const int best = 0;
-#endif
+  FAL_OPEN_PULL;
   if (!FAL_STAGE(open)(c, t, best)) return false;
   const long begin = FAL_BACKWARD(begin)(g, t);
   const long end = FAL_BACKWARD(end)(g, t);

@@ -32,6 +32,8 @@ FAL_INLINE int fal_hold(const fal_worker* w, int sink, uint item_bytes) {
 
 #define FAL_GATHER(type, bag, binding) \
   fal_open_sink(&c->worker, &(bag)->size, FAL_ITEMS(type, bag), (bag)->capacity, sizeof(type), binding)
+// The group delivers them all together.
+#define FAL_DELIVER(type, sink, bag, binding)
 #define FAL_APPEND_GATHERED(type, sink, bag, binding, item)         \
   do {                                                              \
     const int fal_place = fal_hold(&c->worker, sink, sizeof(type)); \

@@ -153,10 +153,13 @@ typedef struct {
   long level;
   long horizon;
   long flood_budget;
-  // On a GPU: how many candidates there were at the last survey, and its guess of their edges.
-  long surveyed;
-  long edges;
-  long pad[6];
+  long edges;     // the last guess of the edges of a round's candidates
+  long surveyed;  // on a GPU, how many they were then
+  float swell;    // how many times as many edges the last rounds followed, with their floods
+  int scans;      // since the keys changed
+  long window;    // the first level of those by which the points are sorted
+  long sorted;    // where the points of this round's level begin
+  long pad[3];
 } fal_frontier;
 
 typedef struct {
@@ -165,13 +168,22 @@ typedef struct {
   uint count[2];
   long least;
   long greatest;
-  long pad1[12];
+  long flood_edges;
+  long pad1[11];
 } fal_lane;
 
 FAL_INLINE int fal_bitmap_words(int points) { return (points / 1024 + 1) * 32; }
 
 // Past this many candidates, reading the bitmap costs less than it gains by visiting them in order.
 FAL_INLINE int fal_queue_capacity(int points) { return (points / 2048 + 2) * 32; }
+
+// How many levels the points are sorted by at once.
+FAL_INLINE int fal_level_window(int points) { return points < 1 << 17 ? points / 8 + 16 : 1 << 14; }
+
+// What that adds to a frontier: a count for each worker and level, and the points.
+FAL_INLINE ulong fal_sorting_bytes(int points, int workers) {
+  return ((ulong)workers * fal_level_window(points) + points) * sizeof(int);
+}
 
 FAL_INLINE ulong fal_frontier_bytes(int points, int workers, int queue_capacity) {
   const ulong words = fal_bitmap_words(points) + (ulong)workers * queue_capacity;

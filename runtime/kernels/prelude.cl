@@ -23,6 +23,11 @@
 #define FAL_AS_WRITTEN
 #endif
 
+// The first two lines of a point's list.
+#define FAL_PREFETCH_LIST(side, g, p)                \
+  FAL_PREFETCH(side##_ends(g) + side##_begin(g, p)); \
+  FAL_PREFETCH(side##_ends(g) + side##_begin(g, p) + 15)
+
 // `plain` if no other worker can interfere, and otherwise `atomic`. An FPGA has only one worker.
 #if FAL_SCHEDULE_FPGA
 #define FAL_EITHER(exclusive, plain, atomic) (plain)

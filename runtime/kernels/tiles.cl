@@ -17,7 +17,7 @@ FAL_INLINE long FAL_STAGE(plan)(FAL_CONTEXT* c) {
 }
 
 FAL_PHASE void FAL_STAGE(work)(const FAL_CONTEXT* shared) {
-  FAL_COPY_CONTEXT(shared);
+  FAL_COPY_WORKER(shared);
   const fal_shape shape = c->FAL_GRAPH.shape;
   const int shift = c->FAL_STAGE(tile_shift);
   const long blocks = ((shape.slots - 1) >> shift) + 1;

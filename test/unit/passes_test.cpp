@@ -90,6 +90,55 @@ TEST_CASE("a frontier follows from the effects of the whole round") {
   CHECK(frontierOf("foreach (p In g.points) (x[p] == round)" + adds) == FrontierKind::Level);
   CHECK(frontierOf("foreach (p In g.points) (x[p] < k)" + adds) == FrontierKind::Filter);
   CHECK_FALSE(frontierOf("foreach (p In g.points) (x[p] < round)" + adds));
+
+  const std::string claims =
+      "foreach (p In g.points) (y[p] > 0) foreach (t In p.outnbrs) (x[t] == 0) x[t] = ";
+  CHECK(frontierOf(claims + "1;") == FrontierKind::Idempotent);
+  CHECK(frontierOf(claims + "y[p] - 1;") == FrontierKind::Filter);
+  CHECK(frontierOf(claims + "1; foreach (p In g.points) foreach (t In p.outnbrs) (x[t] == 1) x[t] = 0;") ==
+        FrontierKind::Filter);
+}
+
+/// Whether the first frontier of the program has this feature.
+bool frontierHas(const std::string& body, bool (*feature)(const ir::Frontier&)) {
+  Program program(body);
+  REQUIRE(program.compile());
+  for (const auto& region : program.module->regions)
+    for (const ir::Stage& stage : region->stages)
+      if (stage.frontier) return feature(*stage.frontier);
+  return false;
+}
+
+TEST_CASE("other spellings of offers go best first only where they mean the same") {
+  const auto bestFirst = [](const std::string& body, const std::string& after = "") {
+    return frontierHas("int n = 1; while (n > 0) { n = 0; foreach (p In g.points) {" + body + "} }" + after,
+                       [](const ir::Frontier& frontier) { return frontier.inOrder != nullptr; });
+  };
+  const std::string counts = "foreach (t In p.outnbrs) if (MIN(x[t], x[p])) n++;";
+  CHECK(bestFirst(counts));
+  CHECK_FALSE(bestFirst(counts, "y[g.points[0]] = n;"));
+
+  const std::string unlessZero = "if (x[p] != 0) foreach (t In p.outnbrs) MAX(x[t], x[p] / 2, n);";
+  CHECK(bestFirst(unlessZero, "x[g.points[0]] = 1;"));
+  CHECK_FALSE(bestFirst(unlessZero, "x[g.points[0]] = -1;"));
+  CHECK_FALSE(bestFirst(unlessZero, "x[g.points[0]] = k;"));
+
+  const auto gathers = [&](const std::string& term, const std::string& rest) {
+    return bestFirst("int m = x[p]; foreach (t In p.innbrs) m = min(m, " + term +
+                     "); if (m < x[p]) { x[p] = m; n = 1;" + rest + "}");
+  };
+  CHECK(gathers("x[t] + 1", ""));
+  CHECK_FALSE(gathers("x[t] % 7", ""));
+  CHECK_FALSE(gathers("x[t] + 1", "y[p]++;"));
+}
+
+TEST_CASE("points are sorted by level only if the loop leaves their keys alone") {
+  const auto sorted = [](const std::string& rest) {
+    return frontierHas("for (; k > 0; k--) { foreach (p In g.points) (x[p] == k) y[p]++;" + rest + "}",
+                       [](const ir::Frontier& frontier) { return frontier.steadyKeys; });
+  };
+  CHECK(sorted(""));
+  CHECK_FALSE(sorted("if (k == 5) foreach (p In g.points) x[p]++;"));
 }
 
 TEST_CASE("only a count that a degree bounds loses its overflow check") {

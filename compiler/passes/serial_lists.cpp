@@ -1,0 +1,62 @@
+#include "compiler/passes/serial_lists.h"
+
+#include <algorithm>
+
+#include "compiler/passes/build.h"
+
+namespace fal::ir {
+namespace {
+
+bool isList(const Stmt& stmt) { return stmt.kind == StmtKind::ForEach && stmt.domain == Domain::Neighbours; }
+
+/// Out-edges lie in the order of their far ends, so a filter that wants those below a point can stop at it.
+void stopAtBound(Stmt& list) {
+  if (list.direction != Direction::Out || list.body.size() != 1) return;
+  Stmt& filter = list.body.front();
+  if (filter.kind != StmtKind::If || !filter.other.empty()) return;
+  std::vector<Expr> terms = conjunctsOf(filter.value);
+  const std::optional<Comparison> test =
+      terms.empty() ? std::nullopt : comparisonWith(terms.front(), use(list.var));
+  if (!test || (test->op != Op::Less && test->op != Op::LessEqual) || test->other->op != Op::Variable ||
+      test->other->var == list.var || writtenIn(list.body).count(test->other->var) != 0)
+    return;
+  Stmt stop = ifThen(negation(terms.front()), {jump(StmtKind::Break)});
+  filter.value = allOf({terms.begin() + 1, terms.end()});
+  list.body.insert(list.body.begin(), std::move(stop));
+}
+
+/// A loop over the same list that prefetches the list of each neighbour, if the body always walks that.
+std::optional<Stmt> prefetcherFor(Module& module, const Stmt& list) {
+  const auto inner = std::find_if(list.body.begin(), list.body.end(),
+                                  [](const Stmt& stmt) { return stmt.kind != StmtKind::Declare; });
+  if (inner == list.body.end() || !isList(*inner) || inner->direction == Direction::Both ||
+      list.value->op != Op::Variable || jumpsOut(list.body, StmtKind::Break) || escapes(list))
+    return std::nullopt;
+  const Expr owner = Definitions(list.body).resolve(inner->value);
+  if (!mentions(owner, list.var) ||
+      !usesOnly(owner, [&](const Var* var) { return var == list.var || var->type.kind == TypeKind::Graph; }))
+    return std::nullopt;
+  Stmt ahead = neighbourLoop(module, list.object, list.direction, list.value,
+                             module.newVar("ahead", TypeKind::Point), list.range);
+  const Expr degree =
+      degreeOf(inner->object, inner->direction, substitute(owner, use(list.var), use(ahead.var)));
+  ahead.body = {action(Action::Prefetch, nullptr, {degree})};
+  // Short lists are those of meshes and roads, whose neighbours lie close by.
+  const Expr length =
+      degreeOf(list.object, list.direction == Direction::In ? Direction::In : Direction::Out, list.value);
+  return ifThen(binary(Op::Greater, length, constant(TypeKind::Int, 6)), {std::move(ahead)});
+}
+
+}  // namespace
+
+void walkSerially(Module& module, Block& body) {
+  expand(body, [&](Stmt&& stmt, Block& out) {
+    if (isList(stmt)) {
+      if (std::optional<Stmt> ahead = prefetcherFor(module, stmt)) out.push_back(std::move(*ahead));
+      stopAtBound(stmt);
+    }
+    out.push_back(std::move(stmt));
+  });
+}
+
+}  // namespace fal::ir
