@@ -6,6 +6,33 @@
 #include "runtime/device/group_settings.h"
 
 namespace fal::rt {
+namespace {
+
+template <class T>
+const T* itemsOf(DeviceArray& array, int64_t first, int64_t count) {
+  return reinterpret_cast<const T*>(array.read(first * sizeof(T), count * sizeof(T))) + first;
+}
+
+/// Whether nearly all lists of a sample are as long as the next, and lead close by, as those of a mesh do.
+/// Such lists are summed as fast as tiles, which then do not pay for their making.
+bool hasEvenLists(GraphView& view) {
+  constexpr int64_t samples = 64;
+  constexpr int64_t near = 1 << 16;
+  const fal_shape shape = view.shape();
+  if (shape.points < 2 || shape.owned != shape.points || shape.changed != 0) return false;
+  int64_t even = 0;
+  for (int64_t i = 0; i < samples; ++i) {
+    const int64_t p = i * 2654435761 % (shape.points - 1);
+    const auto* bounds = itemsOf<int64_t>(view.part(GraphPart::OutBounds), p, 3);
+    const int64_t degree = bounds[1] - bounds[0];
+    if (degree == 0 || degree != bounds[2] - bounds[1]) continue;
+    const auto* ends = itemsOf<int32_t>(view.part(GraphPart::OutEnds), bounds[0], degree);
+    even += p - ends[0] <= near && ends[degree - 1] - p <= near ? 1 : 0;
+  }
+  return even >= samples * 7 / 8;
+}
+
+}  // namespace
 
 DeviceArray* Scratch::array(size_t number, size_t bytes) {
   std::unique_ptr<DeviceArray>& entry = arrays_[number];
@@ -30,9 +57,14 @@ void Scratch::bindTiles(size_t number, const Binding& binding, GraphView& view,
   const size_t kib =
       std::clamp<int64_t>(device_.tuning().value(cache.name, cache.choices.front()), 1, 1 << 20);
   const int shift = tileShift(view.shape().slots, binding.itemBytes, device_.workers(), kib << 10U);
+  DeviceArray* sums = array(number, device_.workers() * binding.itemBytes << shift);
+  if ((!in || view.shape().undirected != 0) && hasEvenLists(view)) {
+    arguments.insert(arguments.end(),
+                     {&view.part(GraphPart::OutBounds), &view.part(GraphPart::OutEnds), sums, -shift});
+    return;
+  }
   GraphView::TileArrays& tiles = view.tiles(in, shift);
-  arguments.insert(arguments.end(), {&tiles.bounds, &tiles.edges,
-                                     array(number, device_.workers() * binding.itemBytes << shift), shift});
+  arguments.insert(arguments.end(), {&tiles.bounds, &tiles.edges, sums, shift});
 }
 
 void Scratch::bindPrivateBags(size_t number, size_t itemBytes, int64_t room,

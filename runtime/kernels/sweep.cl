@@ -28,7 +28,9 @@ FAL_INLINE long FAL_STAGE(plan)(FAL_CONTEXT* c) {
   const long count = fal_dealt(control, all, control->partition + 1) - control->base;
 #endif
   if (count <= 0) return 0;
-  fal_plan_chunks(&c->worker, 1, count, FAL_ITEM_COST == 1 ? 64 : 1, FAL_ITEM_COST == 1 ? 8192 : 512);
+  // Neighbours often lie close by, so workers in short chunks would keep taking each other's cache lines.
+  const long most = clamp(count / 256 / c->worker.count, 512L, 16384L);
+  fal_plan_chunks(&c->worker, 1, count, FAL_ITEM_COST == 1 ? 64 : 1, FAL_ITEM_COST == 1 ? 8192 : most);
   return count == 1 ? 1 : min(count, 1L << 32) * FAL_ITEM_COST;
 }
 
