@@ -6,7 +6,7 @@
 
 namespace fal::rt {
 
-TunedParameter tileParameter() { return {"cpu.tile_kib", {256, 128, 64, 32}}; }
+TunedParameter tileParameter() { return {"cpu.tile_kib", {512, 256, 128, 64, 32}}; }
 
 int tileShift(int32_t points, size_t sumBytes, int workers, size_t cacheBytes) {
   constexpr int32_t mostBlocks = 2048;
