@@ -23,6 +23,11 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 option(FALC_WARNINGS_AS_ERRORS "Stop the build at a warning" OFF)
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${FALC_WARNINGS_AS_ERRORS}>:-Werror>)
+option(FALC_SANITIZE "Build for tools/fuzz: with Clang's AddressSanitizer, UBSan and coverage for libFuzzer" OFF)
+if(FALC_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -gline-tables-only)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 include_directories(${PROJECT_SOURCE_DIR})
 
 # For code that never walks a graph or a matrix, where more would only slow the build.

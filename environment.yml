@@ -13,6 +13,7 @@ dependencies:
   - antlr-cpp-runtime=4.13.1
   - llvmdev=14
   - ncurses
+  - catch2=2
   - cli11
   - fmt=9
   - nlohmann_json

@@ -1,6 +1,6 @@
 # The target fal_llvm_support: LLVM's Support library alone, linked statically. LLVM's own CMake package would
 # add z3, and the shared libLLVM takes longer to load than a cached run takes altogether.
-find_program(FALC_LLVM_CONFIG NAMES llvm-config-14 llvm-config REQUIRED)
+find_program(FALC_LLVM_CONFIG NAMES llvm-config-14 llvm-config NAMES_PER_DIR REQUIRED)
 foreach(folder IN ITEMS includedir libdir)
   execute_process(COMMAND ${FALC_LLVM_CONFIG} --${folder} OUTPUT_VARIABLE llvm_${folder}
                   OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)

@@ -76,11 +76,13 @@ std::string HostPrinter::callFor(const Stmt& stmt) {
 
 void HostPrinter::special(const Stmt& stmt) {
   if (stmt.kind == ir::StmtKind::Launch)
-    printLaunch(*stmt.region);
+    printLaunch(stmt);
   else if (stmt.kind == ir::StmtKind::Call)
     define(stmt.var, vocabulary.nameOf(stmt.callee, stmt.callee->name) + "(" + list(stmt.arguments) + ")");
   else if (stmt.action == Action::Sections)
     printSections(stmt);
+  else if (stmt.action == Action::SavePoint)
+    printSavePoint(stmt);
   else if (stmt.action == Action::Output)
     printOutput(stmt);
   else if (stmt.action == Action::ReadProperty)

@@ -44,7 +44,7 @@ class HostPrinter : public CPrinter {
 
   // host_regions.cpp: launches
   class RegionPrinter;
-  void printLaunch(const ir::Region& region);
+  void printLaunch(const ir::Stmt& launch);
   void printSections(const ir::Stmt& stmt);
 
   // host_actions.cpp: calls of the runtime
@@ -53,6 +53,10 @@ class HostPrinter : public CPrinter {
   std::string callFor(const ir::Stmt& stmt);
   std::string variadic(const std::vector<ir::Expr>& values, size_t first);
   std::string scanTargets(const ir::Stmt& stmt);
+
+  // host_checkpoints.cpp: save points
+  void printSavePoint(const ir::Stmt& stmt);
+  std::string savePointTable() const;
 
   // host_tables.cpp: `output` and `readProperties`
   void printOutput(const ir::Stmt& stmt);

@@ -14,7 +14,8 @@ class HostPrinter::RegionPrinter {
   RegionPrinter(HostPrinter& host, const ir::Region& region)
       : host_(host), out_(host.out), region_(region), stateType_(regionName(region) + "_state") {}
 
-  void print() {
+  /// `resume` is the variable for its save point, if it has any.
+  void print(const std::string& resume) {
     out_.line(host_.vocabulary.quote(region_.range));
     out_.open("");
     out_.open("static const std::vector<ExchangePlan> exchanges =");
@@ -24,9 +25,10 @@ class HostPrinter::RegionPrinter {
     for (const ir::StateVar& shared : region_.state)
       if (shared.first)
         out_.line("state->" + host_.variable(shared.var) + " = " + host_.expression(shared.first) + ";");
-    out_.open(fmt::format("context.run(\"{}\", state.get(), sizeof *state, exchanges,", regionName(region_)));
+    out_.open(fmt::format("{}context.run(\"{}\", state.get(), sizeof *state, exchanges,",
+                          resume.empty() ? "" : resume + " = ", regionName(region_)));
     for (const ir::Binding& bound : region_.bindings) out_.line(binding(bound) + layout(bound) + ",");
-    out_.close(");");
+    out_.close(resume.empty() ? ");" : ", " + resume + ");");
     for (const ir::StateVar& shared : region_.state)
       if (shared.result != nullptr)
         out_.line(host_.variable(shared.result) + " = state->" + host_.variable(shared.var) + ";");
@@ -119,6 +121,7 @@ class HostPrinter::RegionPrinter {
   }
 
   void printPlan(const ir::ExchangePlan& plan) {
+    if (plan.savePoint != 0) return out_.line(fmt::format("atSavePoint({}),", plan.savePoint));
     const char* meeting = plan.overlapped != nullptr ? "Overlapped"
                           : !plan.whyTurns.empty()   ? "InTurns"
                           : plan.meetsBefore         ? "BeforeAndAfter"
@@ -139,7 +142,9 @@ class HostPrinter::RegionPrinter {
   std::string stateType_;
 };
 
-void HostPrinter::printLaunch(const ir::Region& region) { RegionPrinter(*this, region).print(); }
+void HostPrinter::printLaunch(const ir::Stmt& launch) {
+  RegionPrinter(*this, *launch.region).print(list(launch.arguments));
+}
 
 void HostPrinter::printSections(const ir::Stmt& stmt) {
   out.line(vocabulary.quote(stmt.range));

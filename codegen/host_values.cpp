@@ -73,6 +73,8 @@ std::string HostPrinter::special(const ir::ExprNode& expr) {
     case Op::Argument:
       return fmt::format("context.word(fal_index(here, {}, context.wordCount(), {}))", operands,
                          vocabulary.site(expr.range, "argv[%lld] is missing: argc is %lld"));
+    case Op::ResumeAt: return "context.resumeAt()";
+    case Op::SaveIsDue: return "context.checkpointDue()";
     case Op::PathOf: return "context.pathOf(" + operands + ")";
     case Op::ParseInteger: return "std::strtol(" + cString(expr.operands[0]) + ", nullptr, 10)";
     case Op::ParseReal: return "std::strtod(" + cString(expr.operands[0]) + ", nullptr)";

@@ -36,6 +36,14 @@ int Vocabulary::site(SourceRange range, const std::string& format, int graphBind
   return entry->second;
 }
 
+std::string Vocabulary::wordsOfLine(SourceRange range) const {
+  std::string text(range.file != 0 ? sources_.lineText(range) : "");
+  text.erase(std::min(text.find("//"), text.size()));
+  text.erase(std::remove_if(text.begin(), text.end(), [](unsigned char c) { return std::isspace(c) != 0; }),
+             text.end());
+  return text;
+}
+
 std::string Vocabulary::quote(SourceRange range) const {
   if (range.file == 0) return "// added by falc";
   const SourcePosition position = sources_.position(range);

@@ -31,6 +31,8 @@ class Vocabulary {
   const std::vector<Site>& sites() const { return sites_; }
   /// A comment with the place and the text of a source line.
   std::string quote(SourceRange range) const;
+  /// The line without its blanks and its comment.
+  std::string wordsOfLine(SourceRange range) const;
 
  private:
   const Sources& sources_;

@@ -49,10 +49,13 @@ std::vector<std::string> exchangesOf(const ir::Region& region, const ir::Stage& 
   return lines;
 }
 
+std::string headingOf(SourceRange range, const Sources& sources) {
+  const SourcePosition position = sources.position(range);
+  return fmt::format("\n  {}:{}: {}\n", position.path, position.line, sources.lineText(range));
+}
+
 std::string explainStage(const ir::Region& region, const ir::Stage& stage, const Sources& sources) {
-  const SourcePosition position = sources.position(stage.loop.range);
-  std::string text =
-      fmt::format("\n  {}:{}: {}\n", position.path, position.line, sources.lineText(stage.loop.range));
+  std::string text = headingOf(stage.loop.range, sources);
   for (const std::string& effect : stage.effects) text += "    " + effect + '\n';
   if (stage.loop.auxiliary) text += "    * commits the writes that the loop before it put off\n";
   for (const std::string& remark : stage.loop.remarks) text += "    * " + remark + '\n';
@@ -73,6 +76,12 @@ std::string explain(const ir::Module& module, const Sources& sources) {
     for (const ir::Stage& stage : region->stages)
       if (!stage.receives) text += explainStage(*region, stage, sources);
     if (region != module.regions.back()) text += '\n';
+  }
+  if (!module.savePoints.empty()) text += "\ncheckpoints\n";
+  for (const ir::SavePoint& point : module.savePoints) {
+    text += headingOf(point.range, sources) + "    saves";
+    for (const ir::Var* var : point.live) text += (var == point.live.front() ? " " : ", ") + var->name;
+    text += '\n';
   }
   return text;
 }

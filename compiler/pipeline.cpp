@@ -52,12 +52,14 @@ bool runPipeline(ir::Module& module, const Sources& sources, const PipelineOptio
   optimising("fuse-loops", ir::fuseLoops);
 
   // How each runs.
+  always("mark-save-points", [&](ir::Module& each) { ir::markSavePoints(each, options.optimise); });
   always("outline-regions", [&](ir::Module& each) { ir::outlineRegions(each, options.optimise); });
   optimising("infer-frontiers", ir::inferFrontiers);
   optimising("order-fixed-points", ir::orderFixedPoints);
   optimising("tile-sums", ir::tileSums);
   optimising("uncheck-counts", ir::uncheckCounts);
   always("plan-exchanges", ir::planExchanges);
+  always("poll-in-steps", ir::pollInSteps);
 
   // What the printers spell out.
   always("privatise", ir::privatise);
@@ -67,6 +69,7 @@ bool runPipeline(ir::Module& module, const Sources& sources, const PipelineOptio
   always("resume-steps", ir::resumeSteps);
   always("bind-resources", ir::bindResources);
   always("separate-sections", ir::separateSections);
+  always("resume-runs", ir::resumeRuns);
   return true;
 }
 

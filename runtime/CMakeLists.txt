@@ -25,7 +25,8 @@ add_library(fal_kernel_text OBJECT device/kernel_source.cpp embedded_kernels.inc
 target_include_directories(fal_kernel_text PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(fal_kernel_text PRIVATE FMT_HEADER_ONLY)
 
-file(GLOB cold_sources CONFIGURE_DEPENDS device/*.cpp library/*.cpp observe/*.cpp program/*.cpp tune/*.cpp)
+file(GLOB cold_sources CONFIGURE_DEPENDS checkpoint/*.cpp device/*.cpp library/*.cpp observe/*.cpp program/*.cpp
+     tune/*.cpp)
 list(FILTER cold_sources EXCLUDE REGEX "/kernel_source\\.cpp$")
 add_library(fal_cold OBJECT ${cold_sources})
 target_compile_options(fal_cold PRIVATE ${falc_lightly_optimised})

@@ -13,3 +13,10 @@ falc_build_in_batches(unit_tests)
 set_source_files_properties(unit/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_test(NAME unit_tests COMMAND unit_tests)
+
+# tools/fuzz builds these. In other builds they only give clang-tidy their compile commands.
+add_executable(fuzz_front_end EXCLUDE_FROM_ALL fuzz/front_end.cpp)
+target_compile_definitions(fuzz_front_end PRIVATE "FALC_STDLIB=\"${PROJECT_SOURCE_DIR}/stdlib\"")
+target_link_libraries(fuzz_front_end PRIVATE fal_codegen fal_passes fal_front_end fal_kernel_text -fsanitize=fuzzer)
+add_executable(fuzz_readers EXCLUDE_FROM_ALL fuzz/readers.cpp)
+target_link_libraries(fuzz_readers PRIVATE fal_graph -fsanitize=fuzzer)

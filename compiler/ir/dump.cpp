@@ -45,25 +45,25 @@ const std::map<Op, Operator>& operators() {
 const char* functionName(Op op) {
   // From Op::Min on, in order.
   static constexpr const char* names[] = {
-      "min",    "max",          "abs",        "math",      "random",      "hash",           "npoints",
-      "nedges", "isUndirected", "point",      "edge",      "outDegree",   "inDegree",       "outEdge",
-      "inEdge", "src",          "dst",        "weight",    "twin",        "getedge",        "hasEdge",
-      "id",     "pointById",    "slot",       "index",     "leastWeight", "greatestWeight", "marked",
-      "isdel",  "living",       "listedEdge", "edgeIndex", "size",        "contains",       "find",
-      "extent", "argc",         "argv",       "path",      "atol",        "atof",           "section",
-      "stream"};
+      "min",       "max",          "abs",        "math",      "random",      "hash",           "npoints",
+      "nedges",    "isUndirected", "point",      "edge",      "outDegree",   "inDegree",       "outEdge",
+      "inEdge",    "src",          "dst",        "weight",    "twin",        "getedge",        "hasEdge",
+      "id",        "pointById",    "slot",       "index",     "leastWeight", "greatestWeight", "marked",
+      "isdel",     "living",       "listedEdge", "edgeIndex", "size",        "contains",       "find",
+      "extent",    "argc",         "argv",       "path",      "atol",        "atof",           "resumeAt",
+      "saveIsDue", "section",      "stream"};
   static_assert(std::size(names) == static_cast<int>(Op::StandardStream) - static_cast<int>(Op::Min) + 1);
   return names[static_cast<int>(op) - static_cast<int>(Op::Min)];
 }
 
 const char* actionName(Action what) {
   static constexpr const char* names[] = {
-      "fail",         "append",   "resize",   "sort",      "orderBy",        "union",
-      "copy",         "swap",     "read",     "write",     "makeUndirected", "makeSimple",
-      "mergeEdges",   "subgraph", "addEdge",  "delEdge",   "addPoint",       "delPoint",
-      "readProperty", "output",   "print",    "scan",      "readLine",       "open",
-      "close",        "clock",    "quit",     "intrinsic", "sections",       "runStage",
-      "rescan",       "activate", "prefetch", "exchange",  "accumulate",     "mark"};
+      "fail",       "append",    "resize",   "sort",           "orderBy",      "union",      "copy",
+      "swap",       "read",      "write",    "makeUndirected", "makeSimple",   "mergeEdges", "subgraph",
+      "addEdge",    "delEdge",   "addPoint", "delPoint",       "readProperty", "output",     "print",
+      "scan",       "readLine",  "open",     "close",          "clock",        "quit",       "intrinsic",
+      "sections",   "savePoint", "runStage", "rescan",         "activate",     "prefetch",   "exchange",
+      "accumulate", "mark"};
   static_assert(std::size(names) == static_cast<int>(Action::Mark) + 1);
   return names[static_cast<int>(what)];
 }

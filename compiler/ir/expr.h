@@ -89,6 +89,8 @@ enum class Op {
   PathOf,          ///< (File): String
   ParseInteger,    ///< (String): Long, as `atol`
   ParseReal,       ///< (String): Double, as `atof`
+  ResumeAt,        ///< Int: the save point at which this run goes on, or 0
+  SaveIsDue,       ///< Bool
   Section,         ///< Bool, always true: it guards the section numbered `integer` until separate-sections
   StandardStream,  ///< File number `integer`: 0, 1 or 2
 };

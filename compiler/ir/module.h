@@ -49,9 +49,17 @@ struct Export {
   Type result;
 };
 
+/// The head of a loop of `main`, at which a checkpoint may be saved.
+struct SavePoint {
+  SourceRange range;
+  std::vector<Var*> live;
+};
+
 struct Module {
   /// The program's file name without folder and extension.
   std::string name;
+  /// Of its words, imports included.
+  std::string fingerprint;
   /// Each after the structs that it holds.
   std::deque<StructType> structs;
   /// Owns every variable. Those with Storage::Global need no Declare; a graph precedes its properties.
@@ -68,6 +76,8 @@ struct Module {
   /// Whether it changes any graph, and whether by deleting points; made by log-changes.
   bool changesGraphs = false;
   bool deletesPoints = false;
+  /// Numbered from 1; made by mark-save-points.
+  std::vector<SavePoint> savePoints;
   /// What runs on the devices; made by outline-regions.
   std::vector<std::shared_ptr<Region>> regions;
   /// The graphs whose weights must be parsed; made by bind-resources.

@@ -55,6 +55,8 @@ struct ExchangePlan {
   bool visitsMirrors = false;
   /// Whether the stage runs again while a partition has candidates left.
   bool repeats = false;
+  /// If it is not 0, nothing is exchanged: the step may stop for a checkpoint there, or go on from one.
+  int savePoint = 0;
 };
 
 struct RegionSharing {

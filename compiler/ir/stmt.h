@@ -24,7 +24,8 @@ enum class StmtKind {
   /// and `other`, which runs if not.
   Update,
   If,    ///< if `value`, `body`, else `other`
-  Loop,  ///< while `value` { `body`; `other` }: Continue goes on at `other`
+  Loop,  ///< while `value` { `body`; `other` }: Continue goes on at `other`. `integer` is its save point, or
+         ///< 0.
   /// Declares `var` as each thing of `domain` in turn. A filter is an If in `body`.
   ForEach,
   Break,     ///< leaves the nearest Loop or ForEach; in a Loop's `other`, that Loop
@@ -103,6 +104,10 @@ enum class Action {
   Intrinsic,
   /// Runs the bodies of the statements in `body` at the same time; made by separate-sections.
   Sections,
+  /// On the host, (variables...): saves or restores them at the save point numbered `integer`. In a step:
+  /// where a
+  /// run goes on from it.
+  SavePoint,
   // Made by passes, for device code.
   RunStage,  ///< in a step: runs the stage numbered `integer`
   Rescan,    ///< in a step: the candidates of the stage numbered `integer` are no longer known

@@ -36,4 +36,13 @@ void spellOutCopies(Module& module, Block& block, bool parallel) {
   });
 }
 
+Stmt asPlainLoop(Module& module, Stmt&& counted, Block& out) {
+  const Expr index = named(module, out, "i", counted.arguments[0]);
+  const Expr end = named(module, out, "end", counted.arguments[1]);
+  counted.body.insert(counted.body.begin(), declare(counted.var, index));
+  return loop(binary(Op::Less, index, end), std::move(counted.body),
+              {assign(index, combined(UpdateOp::Add, index, constant(index->type, 1), counted.range))},
+              counted.range);
+}
+
 }  // namespace fal::ir

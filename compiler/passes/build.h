@@ -50,6 +50,9 @@ inline Var* auxiliary(Module& module, Block& block, const std::string& name, con
   return block.back().var;
 }
 
+/// A loop over a range with its counter in a variable, declared in `out`, so that it can be resumed.
+Stmt asPlainLoop(Module& module, Stmt&& counted, Block& out);
+
 /// Replaces each Copy and Swap of collections by a loop over their items.
 void spellOutCopies(Module& module, Block& block, bool parallel);
 

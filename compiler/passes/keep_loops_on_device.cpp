@@ -36,16 +36,6 @@ void hoistDeclarations(Module& module, Block& block, const VarSet& unsteady, Blo
   block = std::move(out);
 }
 
-/// A step can resume only in a plain loop.
-Stmt asPlainLoop(Module& module, Stmt&& counted, Block& out) {
-  const Expr index = named(module, out, "i", counted.arguments[0]);
-  const Expr end = named(module, out, "end", counted.arguments[1]);
-  counted.body.insert(counted.body.begin(), declare(counted.var, index));
-  return loop(binary(Op::Less, index, end), std::move(counted.body),
-              {assign(index, combined(UpdateOp::Add, index, constant(index->type, 1), counted.range))},
-              counted.range);
-}
-
 /// A line of numbers for standard output or standard error becomes a stage of one item, after which the
 /// driver prints it and lets the region go on.
 void printFromStages(Module& module, Block& block) {

@@ -23,12 +23,22 @@ class RegionBuilder {
 
   void build(Block run, Block& host) {
     region_.range = run.front().range;
-    for (Stmt& stmt : run) {
-      // Host code after the run may use what it declares.
-      if (stmt.kind != StmtKind::Declare) continue;
+    // Host code after the run may use what it declares, and so does a checkpoint within it.
+    VarSet onHost;
+    for (const Stmt& stmt : run) onHost.insert(stmt.var);
+    expand(run, [&](Stmt&& stmt, Block& out) {
+      if (stmt.kind == StmtKind::Loop && stmt.integer != 0) {
+        const std::vector<Var*>& live = module_.savePoints[stmt.integer - 1].live;
+        onHost.insert(live.begin(), live.end());
+        out.push_back(stageAction(Action::SavePoint, static_cast<int>(stmt.integer)));
+      }
+      out.push_back(std::move(stmt));
+    });
+    walk(run, [&](Stmt& stmt) {
+      if (stmt.kind != StmtKind::Declare || onHost.count(stmt.var) == 0) return;
       host.push_back(declare(stmt.var));
       stmt = firstAssignment(stmt);
-    }
+    });
     const VarSet written = writtenIn(run);
     takeStages(run, repeated_);
     region_.step.body = std::move(run);

@@ -61,6 +61,10 @@ void keepLoopsOnDevice(Module& module);
 /// Joins neighbouring loops over the same points that meet only in their own elements.
 void fuseLoops(Module& module);
 
+/// Makes a save point of each loop of `main` that holds a parallel loop or an intrinsic, but for those within
+/// a loop that will stay on the device, and finds what is live there.
+void markSavePoints(Module& module, bool loopsStayOnDevices);
+
 /// Moves parallel loops into regions. With `withScalarCode`, a region also takes the scalar statements and
 /// loops between and around them.
 void outlineRegions(Module& module, bool withScalarCode);
@@ -80,6 +84,9 @@ void uncheckCounts(Module& module);
 /// Derives what each partition must hold and what partitions exchange after each stage, and has the step ask
 /// for those exchanges. Must follow every pass that chooses a schedule.
 void planExchanges(Module& module);
+
+/// Lets a step stop at the end of a turn of a loop that is a save point, and go on from before that loop.
+void pollInSteps(Module& module);
 
 /// Gives workers their own copies of the scalars that a stage only reads, and partial results for those that
 /// it only updates. Marks the updates that no other worker can meet.
@@ -106,5 +113,8 @@ void bindResources(Module& module);
 /// Lets `parallel sections` run at the same time if they share only graphs and scalars that none of them
 /// changes, and do no input or output. Others run in turn.
 void separateSections(Module& module);
+
+/// Makes `main` save at its save points, and find its way to one after a restart.
+void resumeRuns(Module& module);
 
 }  // namespace fal::ir

@@ -1,5 +1,8 @@
 #include "compiler/sema/front_end.h"
 
+#include <llvm/ADT/SmallString.h>
+#include <llvm/Support/MD5.h>
+
 #include <algorithm>
 #include <filesystem>
 
@@ -95,6 +98,11 @@ class Unit {
       : sources_(sources), file_(file), diagnostics_(diagnostics), libraries_(sources, options, diagnostics) {
     syntax::Tokens tokens =
         syntax::preprocess(sources, file, options.defines, options.importFolders, program_, diagnostics);
+    llvm::MD5 digest;
+    for (const syntax::Token& token : tokens) digest.update(std::string(token.text) + ' ');
+    llvm::MD5::MD5Result sum;
+    digest.final(sum);
+    fingerprint_ = sum.digest().str();
     if (!diagnostics.hasErrors() && syntax::parseProgram(std::move(tokens), program_, diagnostics))
       outline_ = sema::outlineOf(program_, diagnostics);
   }
@@ -127,6 +135,7 @@ class Unit {
   std::unique_ptr<ir::Module> lower(const ast::Function* exported) {
     auto module = std::make_unique<ir::Module>();
     module->name = std::filesystem::path(sources_.position({file_, 0, 0}).path).stem().string();
+    module->fingerprint = fingerprint_;
     sema::Context context(sources_, *outline_, *module, diagnostics_);
     context.loadLibrary = [&](const std::string& name, const ir::Type& real, SourceRange use) {
       return libraries_.load(name, real, use);
@@ -149,6 +158,7 @@ class Unit {
   ast::Program program_;
   std::optional<sema::Outline> outline_;
   Libraries libraries_;
+  std::string fingerprint_;
   bool restChecked_ = false;
 };
 

@@ -1,5 +1,6 @@
 #include "compiler/source/sources.h"
 
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/SourceMgr.h>
 
@@ -9,6 +10,12 @@ Sources::Sources() : manager_(std::make_unique<llvm::SourceMgr>()) {}
 Sources::~Sources() = default;
 
 std::optional<unsigned> Sources::addFile(const std::string& path, std::string& why) {
+  constexpr uint64_t mostBytes = 8 << 20;
+  llvm::sys::fs::file_status status;
+  if (!llvm::sys::fs::status(path, status) && status.getSize() > mostBytes) {
+    why = "a source file may have at most 8 MiB; is this a data file?";
+    return std::nullopt;
+  }
   auto buffer = llvm::MemoryBuffer::getFile(path);
   if (!buffer) {
     why = buffer.getError().message();

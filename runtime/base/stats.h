@@ -15,6 +15,9 @@ struct Stats {
   double partitionSeconds = 0;
   double outputSeconds = 0;
   std::vector<double> runSeconds;
+  /// The checkpoints, and the part of the run in which they held it up.
+  int saves = 0;
+  double saveSeconds = 0;
   // Counts for the last repeat.
   int64_t rounds = 0;
   int64_t launches = 0;

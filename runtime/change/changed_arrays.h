@@ -8,9 +8,10 @@ namespace fal::rt {
 
 class ChangedArrays final : public GraphArrays, private ArrayWatcher {
  public:
-  /// `original` is a Topology or a ChangingGraph.
-  template <class Original>
-  ChangedArrays(Original& original, Stats& stats) : stats_(stats), graph_(original, *this) {}
+  /// `originals` are what a ChangingGraph is made from.
+  template <class... Originals>
+  explicit ChangedArrays(Stats& stats, Originals&... originals)
+      : stats_(stats), graph_(originals..., *this) {}
 
   ChangingGraph& graph() { return graph_; }
   fal_shape shape() const override { return graph_.shape(); }

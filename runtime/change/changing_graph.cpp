@@ -31,6 +31,21 @@ ChangingGraph::ChangingGraph(ChangingGraph& other, ArrayWatcher& watcher)
   if (other.deleted_.data() != nullptr) deleted_ = other.deleted_.copy();
 }
 
+ChangingGraph::ChangingGraph(const Topology& packed, ByteReader& saved, ArrayWatcher& watcher)
+    : watcher_(watcher),
+      header_(headerOf(packed)),
+      named_(packed.points),
+      out_(asView(packed.out, packed.points, saved.list<HostArray<int64_t>>().data()),
+           sizeOf(packed.weightType)),
+      ledger_(saved, watcher) {
+  if (header_.deleted) deleted_ = std::exchange(header_.deleted, nullptr)->copy();
+}
+
+void ChangingGraph::save(std::string& bytes) {
+  appendList(lists(true).packedEdges(), bytes);
+  ledger_.save(bytes);
+}
+
 const Topology& ChangingGraph::header() {
   if (named_ < header_.points)
     header_.ids = (header_.ids ? header_.ids : consecutiveIds(0, named_))->extended(named_, header_.points);

@@ -14,6 +14,8 @@ class ChangingGraph {
  public:
   ChangingGraph(const Topology& graph, ArrayWatcher& watcher);
   ChangingGraph(ChangingGraph& other, ArrayWatcher& watcher);
+  /// From what `packed` and `save` gave.
+  ChangingGraph(const Topology& packed, ByteReader& saved, ArrayWatcher& watcher);
 
   /// The points, flags and ids; `deleted()` has the holes.
   const Topology& header();
@@ -36,6 +38,8 @@ class ChangingGraph {
 
   /// The graph as it is now, without gaps.
   Topology packed();
+  /// Appends what that leaves out: the numbers of the edges.
+  void save(std::string& bytes);
 
  private:
   void catchUp();

@@ -31,6 +31,23 @@ EdgeLedger::EdgeLedger(const EdgeLedger& other, ArrayWatcher& watcher)
   places_ = other.places_.copy();
 }
 
+EdgeLedger::EdgeLedger(ByteReader& saved, ArrayWatcher& watcher)
+    : watcher_(watcher), indices_(saved.value<int64_t>()), records_(capacityFor(indices_)) {
+  saved.copyTo(records_.data(), indices_ * sizeof(fal_edge_record));
+  const auto vacant = saved.list<std::vector<int64_t>>();
+  vacant_.assign(vacant.begin(), vacant.end());
+  if (saved.empty()) return;
+  list();
+  saved.copyTo(list_.data(), count() * sizeof(int64_t));
+  for (int64_t place = 0; place < count(); ++place) places_[fal_edge_index(list_[place])] = place;
+}
+
+void EdgeLedger::save(std::string& bytes) const {
+  (bytes += bytesOf(&indices_)) += bytesOf(records_.data(), indices_);
+  appendList(std::vector<int64_t>(vacant_.begin(), vacant_.end()), bytes);
+  if (list_.data() != nullptr) bytes += bytesOf(list_.data(), count());
+}
+
 const HostArray<int64_t>& EdgeLedger::list() {
   if (list_.data() != nullptr) return list_;
   list_ = HostArray<int64_t>(records_.size());

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "runtime/change/gapped_lists.h"
+#include "runtime/graph/bytes.h"
 
 namespace fal::rt {
 
@@ -13,6 +14,8 @@ class EdgeLedger {
   /// For a graph whose arcs are its edges.
   EdgeLedger(const Topology& graph, ArrayWatcher& watcher);
   EdgeLedger(const EdgeLedger& other, ArrayWatcher& watcher);
+  EdgeLedger(ByteReader& saved, ArrayWatcher& watcher);
+  void save(std::string& bytes) const;
 
   int64_t count() const { return indices_ - holes(); }
   int64_t holes() const { return static_cast<int64_t>(vacant_.size()); }

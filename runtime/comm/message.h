@@ -21,7 +21,6 @@ class Message {
   char* data() const { return bytes_.get(); }
   size_t size() const { return size_; }
   bool atEnd() const { return taken_ >= size_; }
-  void rewind() { taken_ = 0; }
   /// Keeps the first bytes, and the room for the others.
   void truncate(size_t bytes) { size_ = aligned(bytes); }
 

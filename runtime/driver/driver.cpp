@@ -83,7 +83,7 @@ void Driver::runSections(const std::vector<std::function<void()>>& sections) {
   sections_->run(sections);
 }
 
-void Driver::run(const RegionCall& call, const Printer& print) {
+int Driver::run(const RegionCall& call, const Printer& print) {
   if (Driver* own = sections_ ? sections_->driver() : nullptr) return own->run(call, print);
   History& history = history_[call.kernel];
   history.perDevice = std::max(history.perDevice, partitions_.leastPerDevice());
@@ -93,7 +93,8 @@ void Driver::run(const RegionCall& call, const Printer& print) {
       history.room[i] =
           std::max(history.room[i], firstRoom(call, call.binding(i).kind, partitions_.tightestLimit()));
   try {
-    while (!attempt(call, history, print)) scratch_.clear();
+    for (;; scratch_.clear())
+      if (const std::optional<int> stoppedAt = attempt(call, history, print)) return *stoppedAt;
   } catch (...) {
     scratch_.clear();
     throw;
@@ -161,8 +162,8 @@ std::unique_ptr<Placement> Driver::place(const RegionCall& call, History& histor
   }
 }
 
-/// Gives false, with everything as it was, if a collection needs more room.
-bool Driver::attempt(const RegionCall& call, History& history, const Printer& print) {
+/// Gives nothing, with everything as it was, if a collection needs more room.
+std::optional<int> Driver::attempt(const RegionCall& call, History& history, const Printer& print) {
   Streaming streaming = Streaming::No;
   const std::unique_ptr<Placement> placement = place(call, history, streaming);
   stats_.partitions = std::max(stats_.partitions, placement->deal().count());
@@ -194,7 +195,7 @@ bool Driver::attempt(const RegionCall& call, History& history, const Printer& pr
     checkItemCount(outcome.operands[0]);
     history.room[-1 - outcome.failure] = std::min(4 * outcome.operands[0], FAL_MOST_ITEMS);
     placement->restoreSnapshot();
-    return false;
+    return std::nullopt;
   }
   for (const auto& [site, stream, text] : held) print(*site, stream, text);
   if (outcome.failure > 0) {
@@ -203,7 +204,7 @@ bool Driver::attempt(const RegionCall& call, History& history, const Printer& pr
            site.graph >= 0 ? call.binding(site.graph).graph->header().ids.get() : nullptr);
   }
   std::copy_n(placement->launcher(0).state(), call.stateBytes, static_cast<char*>(call.state));
-  return true;
+  return outcome.savePoint;
 }
 
 }  // namespace fal::rt

@@ -18,8 +18,9 @@ class Driver {
   Driver(Partitions& partitions, const char* kernels, const Site* sites, Stats& stats)
       : partitions_(partitions), kernels_(kernels), sites_(sites), stats_(stats) {}
 
-  /// Throws Error if a check fails; the state is then as it was. A collective.
-  void run(const RegionCall& call, const Printer& print);
+  /// Throws Error if a check fails; the state is then as it was. Gives the save point at which it stopped, or
+  /// 0. A collective.
+  int run(const RegionCall& call, const Printer& print);
 
   /// Runs independent pieces of host code, each with its regions on one device and all at the same time, if
   /// this process has several devices and is the only rank.
@@ -37,7 +38,7 @@ class Driver {
     bool built = false;
   };
 
-  bool attempt(const RegionCall& call, History& history, const Printer& print);
+  std::optional<int> attempt(const RegionCall& call, History& history, const Printer& print);
   std::unique_ptr<Placement> place(const RegionCall& call, History& history, Lockstep::Streaming& streaming);
   Placement::Demand demandOf(Placement& placement);
 

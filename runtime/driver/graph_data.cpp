@@ -51,12 +51,12 @@ std::shared_ptr<GraphData> GraphData::changeable(GraphData& original) {
   std::shared_ptr<GraphData> copy(new GraphData(original.transport_, original.stats_));
   copy->owners_ = original.owners_;
   if (original.changed_) {
-    copy->changed_ = std::make_unique<ChangedArrays>(*original.changing(), original.stats_);
+    copy->changed_ = std::make_unique<ChangedArrays>(original.stats_, *original.changing());
     return copy;
   }
   const Topology& topology = original.topology();
   const Stopwatch stopwatch(original.stats_.prepareSeconds);
-  copy->changed_ = std::make_unique<ChangedArrays>(topology, original.stats_);
+  copy->changed_ = std::make_unique<ChangedArrays>(original.stats_, topology);
   copy->changing()->weightRange = original.weightRange_;
   return copy;
 }

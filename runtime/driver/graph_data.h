@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/change/changed_arrays.h"
+#include "runtime/driver/graph_origin.h"
 #include "runtime/driver/whole_graph.h"
 #include "runtime/graph/slab.h"
 #include "runtime/partition/distribution.h"
@@ -33,6 +34,11 @@ class GraphData {
   const std::shared_ptr<Distribution>& distribution(Partitions& partitions, const Deal& deal, Reach reach);
   /// No weight lies outside it; both are 1 if there is none.
   std::pair<double, double> weightRange();
+
+  /// Appends all of it, for a checkpoint.
+  void save(std::string& bytes);
+  static std::shared_ptr<GraphData> restored(ByteReader& bytes, Transport& transport, Stats& stats);
+  std::optional<GraphOrigin> origin;
 
  private:
   struct Ownership {

@@ -3,6 +3,8 @@
 #include <future>
 #include <utility>
 
+#include "runtime/base/stopwatch.h"
+
 namespace fal::rt {
 namespace {
 
@@ -50,6 +52,13 @@ Lockstep::Outcome Lockstep::run() {
     launch(wanted);
     if (!meet() || reportOf(0).stage == 0) break;
     const ExchangePlan& plan = planOf(reportOf(0).stage);
+    if (plan.savePoint != 0) {
+      if (call_.mustStop()) outcome_.savePoint = plan.savePoint;
+      if (outcome_.savePoint != 0) break;
+      allowTurns();
+      wanted = all;
+      continue;
+    }
     const bool before = reportOf(0).stage % 2 != 0;
     const bool overlaps = plan.meeting == Meeting::Overlapped && deal_.transport->size() > 1;
     if (before && plan.meeting != Meeting::InTurns && !overlaps) {
@@ -80,7 +89,28 @@ void Lockstep::start() {
     launcher.control().partitions = deal_.count();
     launcher.control().budget = budgetFor(local);
   }
+  for (int number = 0; number < static_cast<int>(call_.exchanges->size()); ++number) {
+    const int savePoint = (*call_.exchanges)[number].savePoint;
+    for (int local = 0; savePoint != 0 && call_.mustStop && local < deal_.localCount(); ++local) {
+      const Launcher& launcher = placement_.launcher(local);
+      reinterpret_cast<StateHead*>(launcher.state())->turns = 1;
+      if (savePoint == call_.from) launcher.control().stage = -2 * number - 1;
+    }
+  }
   exchanges_.beginRegion();
+}
+
+/// Asking costs a launch, so quick turns go many at a time; but not so many that slow ones could keep a
+/// signal waiting.
+void Lockstep::allowTurns() {
+  constexpr double interval = 0.02;
+  constexpr unsigned mostTurns = 256;
+  const double now = wallSeconds();
+  const bool quick = now - std::exchange(lastAsked_, now) < interval;
+  turns_ = deal_.transport->shared(quick ? std::min(2 * turns_, mostTurns) : std::max(turns_ / 4, 1U));
+  // The turn that has asked counts too.
+  for (int local = 0; local < deal_.localCount(); ++local)
+    reinterpret_cast<StateHead*>(placement_.launcher(local).state())->turns = turns_ + 1;
 }
 
 /// Local rounds spare exchanges, but work on values that an exchange would have bettered is done twice.

@@ -13,6 +13,8 @@ class Lockstep {
   struct Outcome {
     int failure = 0;
     long operands[FAL_OPERANDS] = {};
+    /// Where it stopped for a checkpoint, or 0.
+    int savePoint = 0;
   };
   /// Whether the partitions of a device pass through its memory, and whether two at a time fit there.
   enum class Streaming { No, OneAtATime, Overlapped };
@@ -33,6 +35,7 @@ class Lockstep {
   };
 
   void start();
+  void allowTurns();
   int64_t budgetFor(int local) const;
   void launch(const std::vector<bool>& wanted);
   int64_t launchInTurn(const std::vector<Launcher*>& launchers);
@@ -60,6 +63,8 @@ class Lockstep {
   std::vector<uint64_t> ownReports_;
   std::vector<uint64_t> allReports_;
   Outcome outcome_;
+  unsigned turns_ = 1;
+  double lastAsked_ = 0;
 };
 
 }  // namespace fal::rt

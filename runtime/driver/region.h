@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <initializer_list>
 
 #include "runtime/partition/exchange_plan.h"
@@ -56,6 +57,8 @@ struct StateHead {
   bool partitioned;
   /// Whether the stage before the last exchange must run again.
   bool again;
+  /// Only if the region has save points: the turns of a loop until it asks whether to stop, or 0 for never.
+  unsigned turns;
 };
 
 struct RegionCall {
@@ -66,6 +69,10 @@ struct RegionCall {
   /// A step asks for plan n with -2n - 1 before its stage, and with -2n - 2 after it.
   const std::vector<ExchangePlan>* exchanges = nullptr;
   std::initializer_list<Binding> bindings;
+  /// The save point at which it begins, or 0.
+  int from = 0;
+  /// A collective that says whether to stop at a save point; empty without checkpoints.
+  std::function<bool()> mustStop = nullptr;
 
   const Binding& binding(size_t number) const { return bindings.begin()[number]; }
 };

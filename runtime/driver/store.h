@@ -3,11 +3,13 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 
 #include "runtime/base/memory.h"
 
 namespace fal::rt {
 
+class ByteReader;
 class Device;
 class DeviceArray;
 class Distribution;
@@ -44,6 +46,14 @@ class Store {
   /// The bytes for each point if partitions keep the array by slot, or 0.
   virtual size_t rowBytes() const { return 0; }
 
+  // For checkpoints. Both are collectives.
+  virtual void save(std::string& bytes) = 0;
+  virtual void restore(ByteReader& bytes) = 0;
+  /// Says that the program makes the values again when it finds them gone, so that no checkpoint need hold
+  /// them.
+  void markDerived() { derived_ = true; }
+  bool isDerived() const { return derived_; }
+
  protected:
   /// As `fit`, but gives true and leaves the array zero if it has yet to get its first values.
   virtual bool fitUnfilled() { return fit(0), false; }
@@ -66,6 +76,7 @@ class Store {
   /// Whether the host must call `fetch` before it uses the memory.
   bool onDevice_ = false;
   bool zero_ = false;
+  bool derived_ = false;
 };
 
 }  // namespace fal::rt

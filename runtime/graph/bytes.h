@@ -4,6 +4,7 @@
 #include <cstring>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include "runtime/base/error.h"
@@ -15,7 +16,7 @@ std::string_view bytesOf(const T* values, size_t count = 1) {
   return {static_cast<const char*>(static_cast<const void*>(values)), count * sizeof(T)};
 }
 
-/// Appends a vector or a string after its length, as `ByteReader::list` takes it.
+/// Appends a vector, a string or a HostArray after its length, as `ByteReader::list` takes it.
 template <class List>
 void appendList(const List& list, std::string& bytes) {
   const uint64_t count = list.size();
@@ -44,12 +45,18 @@ class ByteReader {
     return result;
   }
 
+  void copyTo(void* place, size_t bytes) { take(bytes).copy(static_cast<char*>(place), bytes); }
+
+  /// A vector, a string or a HostArray.
   template <class List>
   List list() {
     const auto count = value<uint64_t>();
-    const std::string_view bytes = take(count, sizeof(typename List::value_type));
+    const std::string_view bytes = take(count, sizeof(*std::declval<List>().data()));
     List result;
-    result.resize(count);
+    if constexpr (std::is_copy_constructible_v<List>)
+      result.resize(count);
+    else
+      result = List(count);
     bytes.copy(static_cast<char*>(static_cast<void*>(result.data())), bytes.size());
     return result;
   }

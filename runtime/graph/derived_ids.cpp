@@ -16,7 +16,10 @@ class ExtendedIds final : public Ids {
       : base_(std::move(base)), baseCount_(baseCount), count_(count), first_(base_->nextNumber()) {
     if (first_ && *first_ > INT64_MAX - INT32_MAX) first_.reset();
     const std::string last = baseCount > 0 ? idOf(base_.get(), baseCount - 1) : "";
-    prefix_ = last < "~" ? "~" : last + "~";
+    // A graph that was saved and read again goes on as it would have.
+    const std::string suffix = fmt::format("~{:010}", baseCount - 1);
+    const bool wasAdded = last.size() >= suffix.size() && last.substr(last.size() - suffix.size()) == suffix;
+    prefix_ = (wasAdded ? last.substr(0, last.size() - suffix.size()) : last < "~" ? "" : last) + "~";
   }
 
   void append(int32_t index, std::string& text) const override {

@@ -35,6 +35,8 @@ struct Package {
   std::string bytes;
   /// The files in an archive. Empty for a single compressed stream.
   std::vector<std::string> members;
+  /// Its size, or that of the file that it was itself unpacked from.
+  uint64_t outermostBytes = 0;
 
   uint64_t size() const { return file ? file->size().value_or(0) : bytes.size(); }
   size_t readAt(uint64_t offset, char* to, size_t count) const;

@@ -81,14 +81,18 @@ std::string claimName(const std::string& target, const std::function<bool(const 
 
 }  // namespace
 
+std::string formatExtension(const std::string& path) {
+  const std::string name = plainName(path);
+  return name.substr(std::min(name.rfind('.'), name.size()));
+}
+
 Destination::Destination(const std::string& path) : label_(path) {
   if (path.empty() || path == "-") {
     label_ = "standard output";
     stream_ = stdout;
     return;
   }
-  const std::string name = plainName(path);
-  extension_ = name.substr(std::min(name.rfind('.'), name.size()));
+  extension_ = formatExtension(path);
   try {
     open(path);
     startCompression(lowerCase(path.substr(withoutCompression(path).size())));
@@ -158,6 +162,12 @@ void Destination::write(std::string_view bytes) {
   const QuietSignals quiet;
   check(compressor_ != nullptr ? archive_write_data(compressor_, bytes.data(), bytes.size()) >= 0
                                : std::fwrite(bytes.data(), 1, bytes.size(), stream_) == bytes.size());
+  if (copy) copy(bytes);
+}
+
+void Destination::synchronise() {
+  const QuietSignals quiet;
+  check(std::fflush(stream_) == 0 && fdatasync(fileno(stream_)) == 0);
 }
 
 void Destination::writeItems(int64_t count,

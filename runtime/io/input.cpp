@@ -66,6 +66,29 @@ class FileSource final : public ByteSource {
   std::optional<uint64_t> size_;
 };
 
+/// Stops what unpacks to far more than any graph does, before it fills the memory.
+class LimitedSource final : public ByteSource {
+ public:
+  LimitedSource(std::unique_ptr<ByteSource> inner, uint64_t packedBytes, std::string label)
+      : inner_(std::move(inner)), left_(std::max(alwaysAllowed, packedBytes * mostRatio)), label_(std::move(label)) {}
+
+  size_t read(char* to, size_t bytes) override {
+    const size_t count = inner_->read(to, bytes);
+    if (count > left_)
+      throw Error(label_ + ": it unpacks to more than 256 MiB and 500 times its size; if that is right, unpack it first");
+    left_ -= count;
+    return count;
+  }
+
+ private:
+  static constexpr uint64_t alwaysAllowed = uint64_t{256} << 20;
+  static constexpr uint64_t mostRatio = 500;
+
+  std::unique_ptr<ByteSource> inner_;
+  uint64_t left_;
+  std::string label_;
+};
+
 }  // namespace
 
 std::unique_ptr<ByteSource> openFile(const std::string& path, const std::string& label) {
@@ -109,6 +132,7 @@ void Input::unwrap(int depth) {
       peekAll();
       package->bytes = std::move(buffer_);
     }
+    package->outermostBytes = depth == 0 ? package->size() : packedBytes_;
     listMembers(*package);
     open(package, package->members.empty() ? "" : chooseMember(*package));
   }
@@ -120,7 +144,8 @@ void Input::open(std::shared_ptr<const Package> package, const std::string& memb
     path_ = member;
     archive_ = package;
   }
-  source_ = openMember(std::move(package), member);
+  packedBytes_ = package->outermostBytes;
+  source_ = std::make_unique<LimitedSource>(openMember(std::move(package), member), packedBytes_, label_);
   buffer_.clear();
   taken_ = 0;
   ended_ = false;

@@ -62,6 +62,8 @@ class Input {
   std::unique_ptr<ByteSource> source_;
   std::string buffer_;
   size_t taken_ = 0;
+  /// Of the file that this was unpacked from.
+  uint64_t packedBytes_ = 0;
   bool ended_ = false;
 };
 

@@ -99,6 +99,21 @@ void Output::write(std::string_view text) {
   to.write(text);
 }
 
+void Output::copyTo(std::function<void(std::string_view)> copy) {
+  implementation_->to.copy = std::move(copy);
+}
+
+void Output::repeat(std::string_view bytes) { implementation_->to.write(bytes); }
+
+std::string Output::progress() const {
+  return (implementation_->used ? "+" : "-") + implementation_->lastHeader;
+}
+
+void Output::setProgress(const std::string& progress) {
+  implementation_->used = progress[0] == '+';
+  implementation_->lastHeader = progress.substr(1);
+}
+
 void Output::commit() { implementation_->to.commit(); }
 
 }  // namespace fal::rt

@@ -1,6 +1,7 @@
 // Where `output` writes.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -52,6 +53,14 @@ class Output {
   void write(std::string_view text);
   /// Flushes, and puts the file in place. Without this call an existing file stays as it was.
   void commit();
+
+  // For going on in another run.
+  void copyTo(std::function<void(std::string_view)> copy);
+  /// Writes bytes that an earlier run's copy got.
+  void repeat(std::string_view bytes);
+  /// What later writes must know of earlier ones.
+  std::string progress() const;
+  void setProgress(const std::string& progress);
 
  private:
   struct Implementation;

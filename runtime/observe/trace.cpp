@@ -20,6 +20,7 @@ class TracedTransport final : public Transport {
   int hostRank() const override { return inner_.hostRank(); }
   int hostSize() const override { return inner_.hostSize(); }
   void limitMessages(size_t bytes) override { inner_.limitMessages(bytes); }
+  bool isDone(Request request) override { return inner_.isDone(request); }
   void poll() override { inner_.poll(); }
 
   Request startSend(int to, int tag, const void* data, size_t bytes) override {

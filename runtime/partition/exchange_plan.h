@@ -48,6 +48,11 @@ struct ExchangePlan {
   std::vector<Merge> merges;
   /// The binding of the graph that an overlapped stage sweeps.
   int swept = -1;
+  /// If it is not 0, nothing is exchanged: the step goes on from this save point before, and may stop at it
+  /// after.
+  int savePoint = 0;
 };
+
+inline ExchangePlan atSavePoint(int number) { return {Meeting::After, {}, {}, {}, -1, number}; }
 
 }  // namespace fal::rt

@@ -5,6 +5,7 @@
 #include <cstdarg>
 #include <cstring>
 #include <limits>
+#include <utility>
 
 #include "runtime/base/error.h"
 #include "runtime/graph/numerals.h"
@@ -88,7 +89,12 @@ void Context::checkOpen(const Site& site, FILE* file) const {
   fail(site, file == nullptr ? "the file is not open: fopen gave NULL" : "the file has been closed");
 }
 
+void Context::noteRead(FILE* file) {
+  if (file == stdin && !std::exchange(session_.readsStandardInput, true)) session_.noteInput("-");
+}
+
 FILE* Context::open(const std::string& path, const std::string& mode) {
+  if (mode == "r" || mode == "rb") session_.noteInput(path);
   FILE* file = session_.leads() ? std::fopen(path.c_str(), mode.c_str()) : nullptr;
   const int cause = session_.transport->shared(file != nullptr ? 0 : errno);
   // The other ranks never use theirs, but must be able to tell it from others.
@@ -136,6 +142,7 @@ void Context::print(const Site& site, FILE* file, const char* format, ...) {
 int Context::scan(const Site& site, FILE* file, const char* format,
                   std::initializer_list<ScanTarget> targets) {
   checkOpen(site, file);
+  noteRead(file);
   Transport& transport = *session_.transport;
   const int filled = transport.shared(session_.leads() ? scanFile(site, file, format, targets) : 0);
   for (int i = 0; i < filled; ++i) {
@@ -159,6 +166,7 @@ int Context::scan(const Site& site, std::string text, const char* format,
 
 bool Context::readLine(const Site& site, FILE* file, std::string& line) {
   checkOpen(site, file);
+  noteRead(file);
   char* text = nullptr;
   size_t capacity = 0;
   const ssize_t size = session_.leads() ? getline(&text, &capacity, file) : 0;

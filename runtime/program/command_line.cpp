@@ -11,6 +11,7 @@
 #include <type_traits>
 
 #include "runtime/base/error.h"
+#include "runtime/graph/numerals.h"
 
 namespace fal::rt {
 namespace {
@@ -117,7 +118,8 @@ class Parser {
   std::optional<CommandLine> parse(int argc, char** argv) {
     std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
     if (!typedMain_) {
-      result_.words = {argc > 0 ? argv[0] : app_.get_name()};
+      // mpirun gives a program of `falc run` the name of its file in the cache.
+      result_.words = {argc > 0 && !endsWith(argv[0], ".falc") ? argv[0] : app_.get_name()};
       words = takeSharedOptions(words);
     }
     std::reverse(words.begin(), words.end());  // CLI11 takes them from the back.
@@ -131,6 +133,11 @@ class Parser {
     }
     if (!typedMain_ && result_.options.repeat != 1)
       throw Error("--repeat needs a typed main, whose inputs can be restored between runs");
+    const RunOptions& options = result_.options;
+    if (options.checkpoint.empty() && options.checkpointSeconds != RunOptions().checkpointSeconds)
+      throw Error("--checkpoint-every needs --checkpoint DIR, the folder to save in");
+    if (!options.checkpoint.empty() && options.repeat != 1)
+      throw Error("--checkpoint and --repeat exclude each other");
     return result_;
   }
 
@@ -192,6 +199,8 @@ class Parser {
     addText("--columns", "SRC,DST[,WEIGHT]", options.columns,
             "a table's columns, by name or by number from 1");
     addText("--output", "FILE", options.output, "write the results here; the extension chooses the format");
+    addText("--checkpoint", "DIR", options.checkpoint, "save the state here, and go on from the last save");
+    addSeconds("--checkpoint-every", options.checkpointSeconds, "between two saves (default: 300)");
     addCount("--repeat", options.repeat, 1000000, "run main N times, and write the results once");
     addText("--stats", "FILE", options.stats, "write times and counts as JSON");
     addFlag("--profile", options.profile,
@@ -208,6 +217,7 @@ class Parser {
             "launch each round by itself, as on devices other than CPUs");
     addFlag("--copy-buffers", options.devices.copyBuffers,
             "copy arrays to a CPU device, as to other devices");
+    addCount("--stop-after-saves", options.stopAfterSaves, 1000000, "stop as on SIGTERM after N checkpoints");
     addSize("--largest-buffer", options.devices.largestBuffer, "lower the limit on one array of a device");
     addSize("--largest-message", options.largestMessage, "lower the limit on one MPI message");
   }
@@ -221,6 +231,14 @@ class Parser {
       target = number(name, text, 1, most);
     };
     if (isFree(name)) app_.add_option_function<std::string>(name, store, help)->type_name("N");
+  }
+
+  void addSeconds(const std::string& name, double& target, const char* help) {
+    const auto store = [&target, name](const std::string& text) {
+      target = readNumber<double>(text).value_or(-1);
+      if (target < 0) throw Error(name + " takes a number of seconds, not '" + text + "'");
+    };
+    if (isFree(name)) app_.add_option_function<std::string>(name, store, help)->type_name("SECONDS");
   }
 
   void addSize(const std::string& name, size_t& target, const char* help) {

@@ -45,6 +45,9 @@ struct RunOptions {
   std::string format;
   std::string columns;
   std::string output;
+  std::string checkpoint;
+  double checkpointSeconds = 300;
+  int stopAfterSaves = 0;
   std::string stats;
   bool profile = false;
   std::string trace;

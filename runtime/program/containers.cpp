@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "runtime/base/error.h"
+#include "runtime/graph/bytes.h"
 
 namespace fal::rt {
 
@@ -50,6 +51,20 @@ void PerElement::fit(int64_t /*items*/) {
   else
     initialise(onHost().data(), kept, count);
   count_ = count;
+}
+
+void PerElement::save(std::string& bytes) {
+  if (const void* first = firstValue()) bytes.append(static_cast<const char*>(first), valueBytes_);
+  const auto* all = static_cast<const char*>(values());
+  bytes.append(all, count_ * valueBytes_);
+}
+
+void PerElement::restore(ByteReader& bytes) {
+  if (void* first = firstValue()) bytes.copyTo(first, valueBytes_);
+  forget();
+  fitUnfilled();
+  bytes.copyTo(onHost().data(), count_ * valueBytes_);
+  if (!bytes.empty()) throw Error("the checkpoint has a property of a larger graph");
 }
 
 bool PerElement::fitUnfilled() {
@@ -101,6 +116,16 @@ void Bag::fit(int64_t items) {
 void Bag::grow(long size) {
   checkItemCount(size);
   fit(std::clamp(2 * size, 256L, FAL_MOST_ITEMS));
+}
+
+void Bag::save(std::string& bytes) {
+  const uint64_t size = host()->size;
+  (bytes += bytesOf(&size)).append(FAL_ITEMS(char, host()), size * itemBytes_);
+}
+
+void Bag::restore(ByteReader& bytes) {
+  resize(static_cast<long>(bytes.value<uint64_t>()));
+  bytes.copyTo(host() + 1, host()->size * itemBytes_);
 }
 
 void Bag::copy(Bag& other) {

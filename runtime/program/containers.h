@@ -24,6 +24,8 @@ class PerElement : public Store {
   void rearrange(const HostArray<int64_t>& originals);
   /// Gives an element its first value again.
   void restart(long element);
+  void save(std::string& bytes) override;
+  void restore(ByteReader& bytes) override;
 
  protected:
   PerElement(Graph& graph, bool perEdge, size_t valueBytes);
@@ -35,6 +37,8 @@ class PerElement : public Store {
   void forget() { count_ = -1; }
   bool fitUnfilled() override;
   virtual bool startsAtZero() const { return false; }
+  /// What a new element gets, if all get the same.
+  virtual void* firstValue() { return nullptr; }
   static bool isZero(const void* value, size_t bytes);
   static void fillWith(void* zeros, long count, const void* value, size_t bytes);
 
@@ -65,6 +69,7 @@ class Property final : public PerElement {
     fillWith(static_cast<T*>(all) + first, last - first, &first_, sizeof(T));
   }
   bool startsAtZero() const override { return isZero(&first_, sizeof(T)); }
+  void* firstValue() override { return &first_; }
 
   T first_;
 };
@@ -94,6 +99,8 @@ class Bag : public Store {
   size_t usedBytes() override { return sizeof(fal_bag) + host()->size * itemBytes_; }
   size_t headBytes() const override { return sizeof(fal_bag); }
   size_t itemBytes() const override { return itemBytes_; }
+  void save(std::string& bytes) override;
+  void restore(ByteReader& bytes) override;
 
   fal_bag* host() { return static_cast<fal_bag*>(onHost().data()); }
   void reset() { host()->size = 0; }

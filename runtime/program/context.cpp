@@ -6,6 +6,7 @@
 
 #include "runtime/base/error.h"
 #include "runtime/base/stopwatch.h"
+#include "runtime/checkpoint/checkpoints.h"
 #include "runtime/driver/graph_data.h"
 #include "runtime/observe/monitor.h"
 #include "runtime/program/graph.h"
@@ -13,16 +14,26 @@
 
 namespace fal::rt {
 
-void Context::run(const char* kernel, void* state, size_t stateBytes,
-                  const std::vector<ExchangePlan>& exchanges, std::initializer_list<Binding> bindings) {
-  const RegionCall call = {kernel, state, stateBytes, &exchanges, bindings};
+int Context::run(const char* kernel, void* state, size_t stateBytes,
+                 const std::vector<ExchangePlan>& exchanges, std::initializer_list<Binding> bindings,
+                 int from) {
+  RegionCall call = {kernel, state, stateBytes, &exchanges, bindings, from, nullptr};
+  if (session_.checkpoints) call.mustStop = [&] { return checkpointDue(); };
   const Timed timed(session_.monitor.get(), [&] {
     session_.monitor->beginRegion(kernel,
                                   [&](int binding) { return call.binding(binding).graph->shape().edges; });
   });
-  session_.driver->run(call, [&](const Site& site, int stream, const std::string& text) {
+  return session_.driver->run(call, [&](const Site& site, int stream, const std::string& text) {
     print(site, stream == 1 ? stdout : stderr, "%s", text.c_str());
   });
+}
+
+int Context::resumeAt() const { return session_.checkpoints ? session_.checkpoints->resumeAt() : 0; }
+
+bool Context::checkpointDue() { return session_.checkpoints && session_.checkpoints->due(); }
+
+void Context::passSavePoint(int savePoint, std::initializer_list<Saved> live) {
+  session_.checkpoints->pass(savePoint, live);
 }
 
 void Context::runSections(const std::vector<std::function<void()>>& sections) {
@@ -114,7 +125,7 @@ void Context::checkStack(const Site& site) const {
 }
 
 double Context::clock() const {
-  return session_.transport->shared(wallSeconds() - session_.stats.buildSeconds);
+  return session_.transport->shared(wallSeconds() - session_.stats.buildSeconds + session_.clockOffset);
 }
 
 void Context::quit(int status) { throw Quit{status}; }

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "runtime/base/stopwatch.h"
+#include "runtime/checkpoint/saved.h"
 #include "runtime/comm/transport.h"
 #include "runtime/driver/region.h"
 #include "runtime/io/output.h"
@@ -29,8 +30,15 @@ class Context {
   explicit Context(Session& session) : session_(session) {}
   Session& session() { return session_; }
 
-  void run(const char* kernel, void* state, size_t stateBytes, const std::vector<ExchangePlan>& exchanges,
-           std::initializer_list<Binding> bindings);
+  /// Begins at a save point, unless `from` is 0, and gives the one at which it stopped for a checkpoint, or
+  /// 0.
+  int run(const char* kernel, void* state, size_t stateBytes, const std::vector<ExchangePlan>& exchanges,
+          std::initializer_list<Binding> bindings, int from = 0);
+
+  // Checkpoints; see checkpoint/checkpoints.h. The last two are collectives.
+  int resumeAt() const;
+  bool checkpointDue();
+  void passSavePoint(int savePoint, std::initializer_list<Saved> live);
 
   void runSections(const std::vector<std::function<void()>>& sections);
 
@@ -80,6 +88,7 @@ class Context {
  private:
   const Argument& argumentAt(int parameter) const;
   void checkOpen(const Site& site, FILE* file) const;
+  void noteRead(FILE* file);
 
   Session& session_;
 };
@@ -123,6 +132,7 @@ struct Program {
   size_t frameBytes;
   /// Null only if there are no kernels.
   const SourceLine* lines = nullptr;
+  SavePoints savePoints = {};
 };
 
 /// The whole of a generated program's `main`. Every failure is one message and status 1. It is the program

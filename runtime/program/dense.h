@@ -24,6 +24,8 @@ class Dense : public Store {
   ~Dense() override;
   void fit(int64_t /*items*/) override { collect(); }
   size_t headBytes() const override { return sizeof(fal_dense); }
+  void save(std::string& bytes) override;
+  void restore(ByteReader& bytes) override;
 
   Context& context() const { return context_; }
   ScalarType type() const { return type_; }

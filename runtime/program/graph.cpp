@@ -59,16 +59,15 @@ void Graph::write(const std::string& path) const {
   context_.session().transport->shared(0);
 }
 
-void Graph::makeUndirected() {
-  if (!header().undirected) rebuild(madeUndirected(topology()));
-}
-
-void Graph::makeSimple() {
-  if (!header().simple) rebuild(madeSimple(topology()));
-}
-
-void Graph::mergeEdges() {
-  if (!header().simple) rebuild(withMergedEdges(topology()));
+void Graph::transform(GraphOrigin::Step step) {
+  using Step = GraphOrigin::Step;
+  if (step == Step::MakeUndirected ? header().undirected : header().simple) return;
+  std::optional<GraphOrigin> origin = data_->origin;
+  rebuild(step == Step::MakeUndirected ? madeUndirected(topology())
+          : step == Step::MakeSimple   ? madeSimple(topology())
+                                       : withMergedEdges(topology()));
+  if (origin) origin->steps += static_cast<char>(step);
+  data_->origin = std::move(origin);
 }
 
 void Graph::makeSubgraph(const Graph& whole, const bool* keep) {
@@ -182,6 +181,7 @@ void Graph::listEdges(Table& table) {
 void Graph::readColumns(const std::string& path, const Table& table) const {
   const Stopwatch stopwatch(context_.session().stats.loadSeconds);
   Transport& transport = *context_.session().transport;
+  context_.session().noteInput(path);
   if (transport.rank() == 0) readProperties(path, header(), table.columns);
   for (size_t i = 0; transport.size() > 1 && i < table.columns.size() && points() > 0; ++i) {
     // The bytes between a column's values are other fields of its rows, which are the same on every rank.

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/driver/graph_origin.h"
 #include "runtime/driver/graph_parts.h"
 #include "runtime/driver/region.h"
 #include "runtime/graph/topology.h"
@@ -36,9 +37,14 @@ class Graph {
   /// Becomes a graph of a library's caller. It is borrowed until it is changed.
   void borrow(std::shared_ptr<GraphData> data);
   bool isBorrowed() const { return borrowed_; }
-  void makeUndirected();
-  void makeSimple();
-  void mergeEdges();
+  const std::shared_ptr<GraphData>& data() const { return data_; }
+  /// Leaves the properties as they are.
+  void become(std::shared_ptr<GraphData> data);
+  ScalarType weightType() const { return weights_; }
+  void makeUndirected() { transform(GraphOrigin::Step::MakeUndirected); }
+  void makeSimple() { transform(GraphOrigin::Step::MakeSimple); }
+  void mergeEdges() { transform(GraphOrigin::Step::MergeEdges); }
+  void transform(GraphOrigin::Step step);
   void makeSubgraph(const Graph& whole, const bool* keep);
 
   // The points and edges that these name must be living.
@@ -91,7 +97,6 @@ class Graph {
   }
 
  private:
-  void become(std::shared_ptr<GraphData> data);
   void rebuild(Topology topology);
   void view(unsigned parts);
   /// Makes the data this variable's own, and changes it.

@@ -10,6 +10,7 @@
 
 #include "runtime/base/error.h"
 #include "runtime/base/stopwatch.h"
+#include "runtime/checkpoint/checkpoints.h"
 #include "runtime/driver/graph_data.h"
 #include "runtime/observe/monitor.h"
 #include "runtime/partition/host_share.h"
@@ -53,6 +54,9 @@ int runSession(const Program& program, int argc, char** argv, Transport& transpo
   std::optional<Output> statsFile;
   if (!statsPath.empty() && session.leads()) statsFile.emplace(statsPath);
 
+  if (!session.commandLine.options.checkpoint.empty())
+    session.checkpoints = std::make_unique<Checkpoints>(session);
+
   const int status = runRepeats(session);
   if (!statsPath.empty()) {
     for (size_t i = 0; session.partitions && i < session.devices().devices().size(); ++i)
@@ -68,6 +72,7 @@ int runSession(const Program& program, int argc, char** argv, Transport& transpo
     statsFile->write(statsJson(session.stats));
     statsFile->commit();
   }
+  if (session.checkpoints) session.checkpoints->discard();
   return status;
 }
 
@@ -160,7 +165,14 @@ std::shared_ptr<GraphData> Session::load(const std::string& path, ScalarType wei
 std::shared_ptr<GraphData> Session::load(const std::string& path, const ReadOptions& options) {
   const Timed timed(monitor.get(), [&] { monitor->beginLoading(path); });
   const Stopwatch stopwatch(stats.loadSeconds);
-  return std::make_shared<GraphData>(readSlab(path, options, *transport), *transport, stats);
+  noteInput(path);
+  auto data = std::make_shared<GraphData>(readSlab(path, options, *transport), *transport, stats);
+  data->origin = {path, options.ratings, ""};
+  return data;
+}
+
+void Session::noteInput(const std::string& path) {
+  if (checkpoints) checkpoints->noteInput(path);
 }
 
 std::shared_ptr<GraphData> Session::loadArgument(int parameter, ScalarType weights, bool ratings) {
@@ -176,8 +188,8 @@ void Session::closeFiles() {
 }
 
 int runProgram(const Program& program, int argc, char** argv, std::unique_ptr<Transport> (*connect)()) {
-  // A closed pipe is then a failed write, with a message.
-  std::signal(SIGPIPE, SIG_IGN);
+  // A closed pipe, or a file past its limit, is then a failed write, with a message.
+  for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
   try {
     return withStackFor(program.frameBytes, [&] { return runAndReport(program, argc, argv, connect); });
   } catch (const std::bad_alloc&) {

@@ -12,6 +12,7 @@
 
 namespace fal::rt {
 
+class Checkpoints;
 class Embedding;
 
 /// What the user is told of a failure.
@@ -39,6 +40,8 @@ struct Session {
   std::shared_ptr<GraphData> load(const std::string& path, const ReadOptions& options);
   /// Loads a parameter's graph once for all repeats.
   std::shared_ptr<GraphData> loadArgument(int parameter, ScalarType weights, bool ratings);
+  /// Says that the run depends on a file, or with `-` on standard input.
+  void noteInput(const std::string& path);
   /// Closes what the program left open. Throws Error if what it wrote there is lost.
   void closeFiles();
   /// The same after a failure, without a look at the outcome or at other ranks.
@@ -66,6 +69,11 @@ struct Session {
   std::map<int, std::shared_ptr<GraphData>> loadedArguments;
   /// With their paths.
   std::map<FILE*, std::string> openFiles;
+  bool readsStandardInput = false;
+  /// Null without --checkpoint.
+  std::unique_ptr<Checkpoints> checkpoints;
+  /// Lets the program's clock go on after a restart.
+  double clockOffset = 0;
 };
 
 }  // namespace fal::rt

@@ -30,6 +30,8 @@ std::string statsJson(const Stats& stats) {
       {"partition_seconds", stats.partitionSeconds},
       {"run_seconds", stats.runSeconds},
       {"output_seconds", stats.outputSeconds},
+      {"saves", stats.saves},
+      {"save_seconds", stats.saveSeconds},
       {"rounds", stats.rounds},
       {"launches", stats.launches},
       {"bytes_sent", stats.bytesSent},

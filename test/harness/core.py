@@ -83,11 +83,10 @@ class Result:
         return self
 
 
-def run(*command, env=None, stdin="", cwd=None, limit=TIME_LIMIT):
-    words = [str(word) for word in command]
+def start(*command, env=None, cwd=None):
     caches = {"FALC_CACHE": WORK / "falc-cache", "POCL_CACHE_DIR": WORK / "pocl-cache"}
-    with subprocess.Popen(
-        words,
+    return subprocess.Popen(
+        [str(word) for word in command],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -96,13 +95,21 @@ def run(*command, env=None, stdin="", cwd=None, limit=TIME_LIMIT):
         encoding="utf-8",
         errors="replace",
         start_new_session=True,  # So that a time-out ends its children too.
-    ) as process:
+    )
+
+
+def finish(process, stdin="", limit=TIME_LIMIT):
+    with process:
         try:
             stdout, stderr = process.communicate(stdin, timeout=limit)
         except subprocess.TimeoutExpired:
             os.killpg(process.pid, signal.SIGKILL)
-            raise Failed(f"no end after {limit} s\n$ {shlex.join(words)}") from None
-    return Result(words, process.returncode, stdout, stderr)
+            raise Failed(f"no end after {limit} s\n$ {shlex.join(process.args)}") from None
+    return Result(process.args, process.returncode, stdout or "", stderr)
+
+
+def run(*command, env=None, stdin="", cwd=None, limit=TIME_LIMIT):
+    return finish(start(*command, env=env, cwd=cwd), stdin, limit)
 
 
 def falc(*arguments, **options):

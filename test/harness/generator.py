@@ -363,6 +363,46 @@ class Collections(Writer):
           for (round In range(3)) {{ {step} }} printf("%d\\n", total); output(x, y);"""
 
 
+class Changes(Writer):
+    """Changes a copy of the graph in rounds. New points are known by their labels, not by their indices."""
+
+    def chosen(self, modulus):
+        return f"(label[e.src] + 3 * label[e.dst] + e.weight) % {modulus} == round"
+
+    def change(self):
+        side = self.pick("outedges", "inedges")
+        return self.pick(
+            f"foreach (e In h.edges) ({self.chosen(5)}) h.delEdge(e);",
+            f"foreach (p In h.points) foreach (e In p.{side}) ({self.chosen(7)}) h.addEdge(e.dst, e.src, load[e]);",
+            "foreach (p In h.points) (label[p] % 23 == round + 1) h.delPoint(p);",
+            f"""foreach (e In h.edges) ({self.chosen(31)}) {{ Point q = h.addPoint();
+                label[q] = (label[e.src] + e.weight) % 997 + 1; h.addEdge(e.src, q, 2); h.addEdge(q, e.dst);
+                {self.maybe(0.5, "h.delEdge(e);")} }}""",
+            f"for (e In h.points[0].{side}) (e.weight % 2 == round % 2) h.delEdge(e);",
+            "{ Point q = h.addPoint(); label[q] = 5; load[h.addEdge(h.points[0], q, round)] = 9; }",
+            f"""Collection doomed[Edge(h)]; foreach (e In h.edges) ({self.chosen(11)}) doomed.add(e);
+              h.addEdge(h.points[0], h.points[0], 4); foreach (e In doomed) h.delEdge(e);""",
+        )
+
+    def body(self):
+        side = self.side()
+        search = f"""foreach (p In h.points) (x[p] < INF) foreach (t In p.{side}) {{
+          {self.improvement("MIN", "x[t]", "x[p] + h.getweight(p, t)", "changed = true;")} }}"""
+        look = self.pick(
+            f"x = INF; x[h.points[0]] = 0; {self.until_settled(search)}",
+            f"foreach (p In h.points) {{ x[p] = 0; foreach (t In p.{side}) x[p] += label[t]; }}",
+            """foreach (e In h.edges) load[e] = (load[e] + e.weight + label[e.dst]) % 50;
+              foreach (p In h.points) foreach (e In p.inedges) x[p] += load[e] + h.hasEdge(p, e.src);""",
+        )
+        changes = " ".join(f"{{ {self.change()} }}" for _ in range(self.pick(1, 2, 3)))
+        return f"""Graph<int> h = g; {self.maybe(0.3, "h.makeUndirected();")}
+          int label[Point(h)]; int x[Point(h)]; int load[Edge(h)] = 3;
+          foreach (p In h.points) label[p] = p.x;
+          for (int round = 0; round < 3; round++) {{ {changes} {look} unsigned long sum = 0;
+            foreach (p In h.points) sum += hash(1000L * x[p] + label[p]);
+            printf("%d %d %d\\n", h.npoints, h.nedges, sum); }}"""
+
+
 @dataclass
 class Role:
     """What one loop does with a property or a scalar."""
@@ -529,6 +569,7 @@ FAMILIES: tuple[type[Writer], ...] = (
     Peeling,
     Structure,
     *[Collections] * 2,
+    *[Changes] * 3,
 )
 
 

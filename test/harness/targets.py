@@ -1,7 +1,9 @@
 """The ways to run a program, all of which must give its answer."""
 
+import itertools
 import os
 import shlex
+import tempfile
 import zlib
 from dataclasses import dataclass
 
@@ -17,8 +19,20 @@ class Target:
     compiler_options: tuple[str, ...] = ()
     run_options: tuple[str, ...] = ()
     env: tuple[tuple[str, str], ...] = ()
+    restarts: bool = False
 
     def run(self, program, arguments, defines=(), env=None):
+        if not self.restarts:
+            return self._run_once(program, arguments, defines, env)
+        with tempfile.TemporaryDirectory() as saves:
+            # Ever longer pieces, so that a long run ends too.
+            for piece in itertools.count(1):
+                options = ["--checkpoint", saves, "--checkpoint-every", 0, "--stop-after-saves", piece**2]
+                result = self._run_once(program, [*options, *arguments], defines, env)
+                if result.status != STOPPED:
+                    return result
+
+    def _run_once(self, program, arguments, defines, env):
         return falc(
             "run",
             *self.compiler_options,
@@ -34,6 +48,8 @@ def with_options(options, env=()):
     return Target(run_options=tuple(shlex.split(options)), env=env)
 
 
+# The status of a run that has saved and stopped.
+STOPPED = 75
 UNOPTIMISED_KERNELS = {"POCL_EXTRA_BUILD_FLAGS": "-cl-opt-disable"}
 TWO_DEVICES = (("POCL_DEVICES", "pthread pthread"),)
 EXHAUSTIVE = bool(os.environ.get("FALC_TEST_EXHAUSTIVE"))
@@ -51,6 +67,7 @@ IN_ONE_PROCESS = [
     with_options("--partitions 5 --partition range --shuffle-slots"),
     with_options("--device-memory 1M --copy-buffers"),
 ]
+RESTARTED = Target(restarts=True)
 # Each of these needs another build of the kernels or of the host code.
 SCHEDULES = [
     with_options("--schedule gpu --copy-buffers"),
@@ -79,7 +96,7 @@ def targets_for(program, case="", cases=1.0):
     if CHOSEN:
         return [PLAIN, OPTIMISED]
     if EXHAUSTIVE:
-        return [PLAIN, OPTIMISED, *IN_ONE_PROCESS, *SCHEDULES, *ON_RANKS, *EXHAUSTIVE_ONLY]
+        return [PLAIN, OPTIMISED, *IN_ONE_PROCESS, RESTARTED, *SCHEDULES, *ON_RANKS, *EXHAUSTIVE_ONLY]
     key = f"{program} {case}"
     (kind,) = _pick(
         [_pick(SCHEDULES, f"schedule {program}", 0.4), _pick(ON_RANKS, f"ranks {key}", 0.4)], program
@@ -88,19 +105,19 @@ def targets_for(program, case="", cases=1.0):
         PLAIN,
         OPTIMISED,
         IN_ONE_PROCESS[0],
-        *_pick(IN_ONE_PROCESS[1:], key),
+        *_pick([*IN_ONE_PROCESS[1:], RESTARTED], key),
         *_pick(kind, f"few {key}", cases),
     ]
 
 
 def quick_build_for(target):
     """PoCL's own optimiser takes most of a small test's time, so only OPTIMISED's kernels get it."""
-    return {} if target in (OPTIMISED, IN_ONE_PROCESS[0], IN_ONE_PROCESS[-1]) else UNOPTIMISED_KERNELS
+    return {} if target in (OPTIMISED, RESTARTED, IN_ONE_PROCESS[0], IN_ONE_PROCESS[-1]) else UNOPTIMISED_KERNELS
 
 
 def all_kinds_for(program, case):
-    """As targets_for, but always with a schedule and with ranks."""
+    """As targets_for, but always with restarts, with a schedule and with ranks."""
     chosen = targets_for(program, case)
     if CHOSEN:
         return chosen
-    return list(dict.fromkeys([*chosen, *_pick(SCHEDULES, program), *_pick(ON_RANKS, f"{program} {case}")]))
+    return list(dict.fromkeys([*chosen, RESTARTED, *_pick(SCHEDULES, program), *_pick(ON_RANKS, f"{program} {case}")]))

@@ -24,7 +24,7 @@ TEST_CASE("tiles hold every edge once, in the tile of its two blocks") {
     offsets.push_back(static_cast<int64_t>(ends.size()));
   }
 
-  const Tiles tiles = makeTiles(points, offsets.data(), offsets.data() + 1, ends.data(), shift);
+  const Tiles tiles = makeTiles(points, offsets.data(), 0, ends.data(), shift);
   const int64_t blocks = ((points - 1) >> shift) + 1;
   std::vector<std::pair<int64_t, int64_t>> found;
   for (int64_t tile = 0; tile < blocks * blocks; ++tile)

@@ -2,11 +2,15 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/xxhash.h>
 #include <llvm/Support/SHA256.h>
 
 #include <chrono>
 #include <cstdlib>
+#include <cstring>
+#include <fstream>
 
 #include "tools/falc/failure.h"
 #include "tools/falc/files.h"
@@ -49,6 +53,26 @@ std::string entryName(const Project& project, const Installation& installation) 
   return project.name.substr(0, 64) + "-" + digest.substr(0, 32) + extension;
 }
 
+/// An entry ends in a hash of the rest, which the loader ignores.
+std::string sealOf(llvm::StringRef executable) { return fmt::format("{:016x}", llvm::xxHash64(executable)); }
+
+bool isSound(const fs::path& entry) {
+  const auto file = llvm::MemoryBuffer::getFile(entry.string(), false, false);
+  const size_t sealBytes = sealOf("").size();
+  const llvm::StringRef bytes = file ? (*file)->getBuffer() : "";
+  return bytes.size() > sealBytes && bytes.endswith(sealOf(bytes.drop_back(sealBytes)));
+}
+
+void buildEntry(const Project& project, const Installation& installation, const fs::path& entry) {
+  const ScratchFolder scratch(entry.parent_path());
+  const fs::path built = scratch.path() / "entry";
+  buildExecutable(project, installation, built);
+  const auto file = llvm::MemoryBuffer::getFile(built.string(), false, false);
+  if (!file || !(std::ofstream(built, std::ios::app) << sealOf((*file)->getBuffer()) << std::flush))
+    throw Failure("cannot write " + entry.string() + ": " + std::strerror(errno));
+  fs::rename(built, entry);
+}
+
 /// Another process may be removing the same entries, so failures are no concern.
 void removeUnused(const fs::path& folder) {
   const auto limit = fs::file_time_type::clock::now() - keptFor;
@@ -66,9 +90,9 @@ fs::path cachedExecutable(const Project& project, const Installation& installati
   // Marks the entry as used. A cache that cannot be written still serves what it has.
   std::error_code ignored;
   fs::last_write_time(executable, fs::file_time_type::clock::now(), ignored);
-  if (!fs::exists(executable)) {
+  if (!isSound(executable)) {
     removeUnused(folder);
-    buildExecutable(project, installation, executable);
+    buildEntry(project, installation, executable);
   }
   return executable;
 }

@@ -1,6 +1,7 @@
 #include "tools/falc/files.h"
 
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
@@ -10,6 +11,12 @@
 namespace fal {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+volatile std::sig_atomic_t heldSignal = 0;
+
+}  // namespace
 
 void makeFolder(const fs::path& folder) {
   std::error_code problem;
@@ -29,11 +36,17 @@ ScratchFolder::ScratchFolder(const fs::path& parent) {
   if (!mkdtemp(name.data()))
     throw Failure("cannot write in " + parent.string() + ": " + std::strerror(errno));
   path_ = name;
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    handlers_[signal] = std::signal(signal, [](int caught) { heldSignal = caught; });
+    if (handlers_[signal] == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
 }
 
 ScratchFolder::~ScratchFolder() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);
+  for (const auto& [signal, handler] : handlers_) std::signal(signal, handler);
+  if (heldSignal != 0) std::raise(heldSignal);
 }
 
 }  // namespace fal

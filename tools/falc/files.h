@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string_view>
 
 namespace fal {
@@ -10,7 +11,7 @@ namespace fal {
 void makeFolder(const std::filesystem::path& folder);
 void writeFile(const std::filesystem::path& path, std::string_view text);
 
-/// A new folder in `parent`, removed with all that it holds.
+/// A new folder in `parent`, removed with all that it holds. Ctrl-C and its like wait for that.
 class ScratchFolder {
  public:
   explicit ScratchFolder(const std::filesystem::path& parent);
@@ -22,6 +23,7 @@ class ScratchFolder {
 
  private:
   std::filesystem::path path_;
+  std::map<int, void (*)(int)> handlers_;
 };
 
 }  // namespace fal

@@ -1,9 +1,12 @@
 // The `falc` command.
 #include <llvm/ADT/StringRef.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <csignal>
 #include <cstring>
 #include <iostream>
 
@@ -33,6 +36,27 @@ constexpr int internalError = 70;
   throw Failure("cannot start " + executable.string() + ": " + std::strerror(errno));
 }
 
+/// On SIGTERM, mpirun kills its ranks within a second, but it passes SIGUSR2 on, which also has them save and
+/// stop.
+[[noreturn]] void superviseRanks(const std::vector<std::string>& arguments) {
+  sigset_t awaited;
+  sigset_t before;
+  sigemptyset(&awaited);
+  for (const int signal : {SIGTERM, SIGUSR2, SIGINT, SIGCHLD}) sigaddset(&awaited, signal);
+  sigprocmask(SIG_BLOCK, &awaited, &before);
+  const pid_t child = fork();
+  if (child < 0) throw Failure(std::string("cannot start mpirun: ") + std::strerror(errno));
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    sigprocmask(SIG_SETMASK, &before, nullptr);
+    become(configured::mpiLauncher, configured::mpiLauncher, arguments);
+  }
+  int status = 0;
+  for (int signal = 0; sigwait(&awaited, &signal) != 0 || waitpid(child, &status, WNOHANG) == 0;)
+    if (signal != SIGCHLD) kill(child, signal == SIGINT ? SIGINT : SIGUSR2);
+  std::exit(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+}
+
 void checkExecutablePath(const Options& options) {
   std::error_code absent;
   if (fs::equivalent(options.output, options.program, absent))
@@ -57,6 +81,8 @@ void checkExecutablePath(const Options& options) {
   if (std::count(options.programArguments.begin(), options.programArguments.end(), ":") != 0)
     throw Failure("mpirun cannot pass on the argument ':'; write it as --option=:");
   words.insert(words.end(), options.programArguments.begin(), options.programArguments.end());
+  const auto asksToSave = [](llvm::StringRef word) { return word.split('=').first == "--checkpoint"; };
+  if (std::any_of(words.begin(), words.end(), asksToSave)) superviseRanks(words);
   become(configured::mpiLauncher, configured::mpiLauncher, words);
 }
 

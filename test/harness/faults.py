@@ -1,0 +1,122 @@
+"""Whatever goes wrong around a run, it ends in the right answer or one message, and leaves nothing behind."""
+
+import gzip
+import os
+import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from harness import graphs
+from harness.commands import one_message, write
+from harness.compare import require_lines
+from harness.core import FALC, ROOT, Test, falc, finish, require, run, start
+from harness.targets import EXHAUSTIVE, UNOPTIMISED_KERNELS
+
+PAGERANK = ROOT / "samples/pagerank.fal"
+COUNT = "void main(Graph g) { int n = 0; foreach (e In g.edges) n++; output(n); }\n"
+
+
+def _counting(folder):
+    """A small program with caches of its own."""
+    arguments = ["run", write(folder / "count.fal", COUNT), write(folder / "graph.txt", "0 1\n1 2\n")]
+    caches = {"FALC_CACHE": folder / "falc", "POCL_CACHE_DIR": folder / "pocl", "TMPDIR": folder / "tmp"}
+    (folder / "tmp").mkdir()
+    return arguments, {**caches, **UNOPTIMISED_KERNELS}
+
+
+def _require_no_process(process):
+    """Its children are in its session. One that has just been told to go may take a moment."""
+    for _ in range(100):
+        states = run("ps", "-o", "stat=", "--sid", process.pid).stdout.split()
+        if all(state.startswith("Z") for state in states):
+            return
+        time.sleep(0.05)
+    os.killpg(process.pid, signal.SIGKILL)
+    require(False, "a process was left behind")
+
+
+def full_disk(folder):
+    graph = folder / "mesh.falg"
+    falc("graph", "generate", "mesh", 19, graph).succeeded()
+    output = write(folder / "ranks.txt", "old\n")
+    falc("run", PAGERANK, graph, "--output", "/dev/null").succeeded()
+    # PoCL needs some room for its own files.
+    limited = ["prlimit", "--fsize=4000000", FALC, "run", PAGERANK, graph]
+    one_message(run(*limited, "--output", output), "ranks.txt: cannot write")
+    one_message(falc("run", PAGERANK, graph, "--output", "/dev/full"), "No space left")
+    saving = ["--checkpoint", folder / "saves", "--checkpoint-every", 0, "--iterations", 10**9]
+    one_message(run(*limited, *saving, "--output", output), "state.falc: cannot write")
+    left = sorted(path.name for path in folder.rglob("*"))
+    require(output.read_text() == "old\n", "the old file is gone")
+    require(not any(name.startswith((".", "state")) for name in left), f"a partial file: {left}")
+
+
+def closed_pipe(folder):
+    process = start(FALC, "run", PAGERANK, graphs.generated("star").write(folder))
+    process.stdout.readline()
+    process.stdout.close()
+    process.stdout = None
+    result = finish(process)
+    result.require(result.status == 1 and result.stderr.count("\n") == 1, "not one message")
+
+
+def bad_caches(folder):
+    arguments, env = _counting(folder)
+    one_message(falc(*arguments, env={**env, "FALC_CACHE": arguments[1]}), "set FALC_CACHE")
+    require_lines(falc(*arguments, env=env), ["2"])
+    (executable,) = (folder / "falc/programs").iterdir()
+    whole = executable.read_bytes()
+    middle = len(whole) // 2
+    for damaged in (b"", whole[:middle], whole[:middle] + bytes(4096) + whole[middle + 4096 :]):
+        executable.write_bytes(damaged)
+        require_lines(falc(*arguments, env=env), ["2"])
+        require(executable.read_bytes() != damaged, "the entry was not made again")
+
+
+def interrupted(folder):
+    arguments, env = _counting(folder)
+    process = start(FALC, *arguments, env=env)
+    while not any(folder.glob("falc/programs/.falc-*/.falc-*/log")) and process.poll() is None:
+        time.sleep(0.005)
+    os.killpg(process.pid, signal.SIGINT)
+    finish(process)
+    _require_no_process(process)
+    left = [path for name in ("tmp", "falc") for path in (folder / name).rglob("*") if path.is_file()]
+    require(not left, f"Ctrl-C during a build left {left}")
+
+    graph = graphs.generated("road").write(folder)
+    for ranks in ([], ["--ranks", 2]):
+        falc("run", PAGERANK, *ranks, graph).succeeded()
+        process = start(
+            FALC, "run", PAGERANK, *ranks, graph, "--iterations", 2 * 10**9, "--output", folder / "ranks.txt"
+        )
+        time.sleep(1)
+        os.killpg(process.pid, signal.SIGINT)
+        require(finish(process).status != 0 and not (folder / "ranks.txt").exists(), "a partial output")
+        _require_no_process(process)
+
+
+def many_at_once(folder):
+    arguments, env = _counting(folder)
+    count = 20 if EXHAUSTIVE else 4
+    with ThreadPoolExecutor(count) as pool:
+        for result in pool.map(lambda _: falc(*arguments, env=env, limit=600), range(count)):
+            require_lines(result, ["2"])
+    require(len(list((folder / "falc/programs").iterdir())) == 1, "more than the one program is in the cache")
+    require(not any((folder / "tmp").iterdir()), "temporary files are left")
+
+
+def past_the_limits(folder):
+    source = write(folder / "large.fal", " " * (9 << 20))
+    one_message(falc("check", source), "at most 8 MiB")
+    # Ten gigabytes of comments, in two layers that each look harmless.
+    inner = gzip.compress(b"# a comment\n" * 90000)
+    (folder / "graph.txt.gz.gz").write_bytes(gzip.compress(inner * 100) * 100)
+    one_message(falc("graph", "info", folder / "graph.txt.gz.gz"), "unpacks to more than")
+
+
+def collect():
+    return [
+        Test(f"faults/{body.__name__}", body)
+        for body in (full_disk, closed_pipe, bad_caches, interrupted, many_at_once, past_the_limits)
+    ]
