@@ -17,6 +17,8 @@ struct Parameter {
 };
 
 using Signature = std::vector<Parameter>;
+/// For each of an intrinsic's first signatures, the function of lu.fal that does its work.
+using Bodies = std::vector<const char*>;
 
 bool suits(const Parameter& parameter, const Expr& argument) {
   const Type& type = argument->type;
@@ -70,14 +72,26 @@ std::optional<Type> realOf(Context& context, const Call& call, const std::vector
   return real.value_or(TypeKind::Double);
 }
 
-Expr lowerNative(Context& context, const Call& call, const std::vector<Signature>& signatures) {
+Expr invokeInFile(Context& context, const Call& call, const char* file, const char* function,
+                  const Type& real, const std::vector<Expr>& arguments) {
+  const Outline* library = context.loadLibrary(file, real, call.range());
+  if (library == nullptr) return nullptr;
+  const Override<const Outline*> names(context.outline, library);
+  const Override<std::optional<SourceRange>> place(context.libraryCall,
+                                                   context.libraryCall.value_or(call.range()));
+  return invoke(context, *library->functions.at(function), call.syntax, arguments);
+}
+
+Expr lowerNative(Context& context, const Call& call, const std::vector<Signature>& signatures,
+                 const Bodies& bodies) {
   std::optional<std::vector<Expr>> arguments = lowerAll(context, call);
   if (!arguments) return nullptr;
   const auto signature = std::find_if(signatures.begin(), signatures.end(),
                                       [&](const Signature& each) { return suitsAll(each, *arguments); });
   if (signature == signatures.end())
     return context.failInCall(Diag::BadIntrinsic, call.range(), {call.name().str(), spelled(signatures)});
-  if (!realOf(context, call, *arguments)) return nullptr;
+  const std::optional<Type> real = realOf(context, call, *arguments);
+  if (!real) return nullptr;
   int64_t changed = 0;
   for (size_t i = 0; i < signature->size(); ++i) {
     const Parameter& parameter = (*signature)[i];
@@ -89,12 +103,16 @@ Expr lowerNative(Context& context, const Call& call, const std::vector<Signature
     argument = writable(context, call[i], argument);
     changed |= int64_t{1} << i;
   }
+  if (std::count(arguments->begin(), arguments->end(), nullptr) != 0) return nullptr;
+  if (const size_t number = signature - signatures.begin(); number < bodies.size())
+    return invokeInFile(context, call, "lu", bodies[number], *real, *arguments);
   return emitIntrinsic(context, call.name().str(), std::move(*arguments), changed, call.range());
 }
 
-Builtin native(const char* name, const std::vector<Signature>& signatures, bool forLibraries = false) {
+Builtin native(const char* name, const std::vector<Signature>& signatures, bool forLibraries = false,
+               const Bodies& bodies = {}) {
   const auto lowerer = [=](Context& context, const Call& call) {
-    return lowerNative(context, call, signatures);
+    return lowerNative(context, call, signatures, bodies);
   };
   return {TypeKind::Void, name, 0, anyNumber, Effect::Host, lowerer, forLibraries};
 }
@@ -106,12 +124,7 @@ Builtin inFal(const char* name, const char* file, const char* fileForGraphs = nu
     const std::optional<Type> real = arguments ? realOf(context, call, *arguments) : std::nullopt;
     if (!real) return nullptr;
     const bool onGraph = fileForGraphs != nullptr && arguments->front()->type.kind == TypeKind::Graph;
-    const Outline* library = context.loadLibrary(onGraph ? fileForGraphs : file, *real, call.range());
-    if (library == nullptr) return nullptr;
-    const Override<const Outline*> names(context.outline, library);
-    const Override<std::optional<SourceRange>> place(context.libraryCall,
-                                                     context.libraryCall.value_or(call.range()));
-    return invoke(context, *library->functions.at(name), call.syntax, *arguments);
+    return invokeInFile(context, call, onGraph ? fileForGraphs : file, name, *real, *arguments);
   };
   return {TypeKind::Void, name, 1, anyNumber, Effect::Host, lowerer};
 }
@@ -158,12 +171,17 @@ std::vector<Builtin> denseBuiltins() {
       native("gemv", {{{"a", matrix}, {"x", vector}, {"y", vector, true}, alpha, beta, transposeA}}),
       native("transpose", {{{"a", matrix}, {"result", matrix, true}}}),
       native("tridiagonal", {{{"bands", batch}, {"x", batch, true}}}),
-      native("lu", {{{"a", matrix, true}, {"pivots", ints, true}}}),
-      native("solve", {{{"a", matrix}, {"x", matrix, true}},
-                       {{"a", matrix}, {"x", vector, true}},
-                       {{"lu", matrix}, {"pivots", ints}, {"x", matrix, true}},
-                       {{"lu", matrix}, {"pivots", ints}, {"x", vector, true}}}),
-      native("listRatings", onLists({{"ratings", TypeKind::Graph}, {"bias", vector}}), true),
+      native("lu", {{{"a", matrix, true}, {"pivots", ints, true}}}, false, {"lu"}),
+      native("solve",
+             {{{"a", matrix}, {"x", matrix, true}},
+              {{"a", matrix}, {"x", vector, true}},
+              {{"lu", matrix}, {"pivots", ints}, {"x", matrix, true}},
+              {{"lu", matrix}, {"pivots", ints}, {"x", vector, true}}},
+             false, {"solveForMatrix", "solveForVector"}),
+      native("factorColumns", {{{"a", matrix, true}, {"pivots", ints, true}, {"done", ints, true}}}, true),
+      native("checkSystem", {{{"a", matrix}, {"x", matrix}}, {{"a", matrix}, {"x", vector}}}, true),
+      native("listRatings", onLists({{"ratings", TypeKind::Graph}, {"bias", vector}, {"fitted", matrix}}),
+             true),
       native("fitRows",
              onLists({{"factors", matrix, true},
                       {"side", TypeKind::Int},

@@ -116,14 +116,19 @@ void gemm(const Site& site, Batch& a, Batch& b, Batch& c, double alpha, double b
           bool transposeB);
 void tridiagonal(const Site& site, Batch& bands, Batch& x);
 
-void lu(const Site& site, Matrix& a, Vector& pivots);
 void solve(const Site& site, Matrix& factors, Vector& pivots, Dense& x);
-void solve(const Site& site, Matrix& a, Dense& x);
+
+// For lu.fal.
+/// Goes on with LU from column `done[0]`, to the end or until a checkpoint is due. The matrix then holds L
+/// and U so far and what remains to be factored, whatever the ranks, devices and blocks were.
+void factorColumns(const Site& site, Matrix& a, Vector& pivots, Vector& done);
+void checkSystem(const Site& site, const Matrix& a, const Dense& x);
 
 // For factorise.fal. The first four vectors are the lists of dense_ratings.cl, for this rank's points alone,
-// and each device's part of them. Side 0 is the users.
+// and each device's part of them. Side 0 is the users. The lists have what remains of each rating after the
+// biases and the columns of `fitted`.
 void listRatings(const Site& site, Vector& starts, Vector& others, Vector& values, Vector& shares,
-                 Graph& ratings, Vector& bias);
+                 Graph& ratings, Vector& bias, Matrix& fitted);
 void fitRows(const Site& site, Vector& starts, Vector& others, Vector& values, Vector& shares,
              Matrix& factors, int side, bool implicit, double confidence, double fixed, double each,
              int steps);

@@ -27,7 +27,7 @@ class Eliminator {
   /// Where this device factors a panel.
   const cl::Buffer& workbench(long number) const { return whole_ ? panel(number) : gathered_; }
 
-  /// Takes up a panel, or at first number -1, which is empty. `top` is the rows that become U's.
+  /// Takes up a panel, or at first an empty one. `top` is the rows that become U's.
   void begin(long number, const View& top, const View& below, const dense_elimination& job);
   /// Applies it to so many more columns.
   void update(long columns);

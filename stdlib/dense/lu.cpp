@@ -2,6 +2,7 @@
 // factored first, by the owner of its top block, so that it travels while all update the rest.
 #include <cmath>
 
+#include "runtime/program/context.h"
 #include "stdlib/dense/blocks.h"
 #include "stdlib/dense/elimination.h"
 #include "stdlib/dense/row_exchange.h"
@@ -40,10 +41,11 @@ void requireRoomForLu(Team& team, const Tiling& tiling, int member) {
 
 class Factorisation {
  public:
-  Factorisation(Team& team, const Tiling& tiling, Views blocks)
+  Factorisation(Team& team, const Tiling& tiling, Views blocks, long first)
       : team_(team),
         tiling_(tiling),
         blocks_(std::move(blocks)),
+        first_(first),
         heads_(tiling.down.blocks()),
         courier_(team) {
     for (const int member : team.own())
@@ -51,16 +53,19 @@ class Factorisation {
     if (tiling.grid.rows() > 1) exchange_.emplace(team, tiling, blocks_);
   }
 
-  /// Gives each panel's pivots.
-  const std::vector<dense_panel>& run() {
-    for (long number = -1; number < tiling_.down.blocks(); ++number) {
-      if (exchange_ && number >= 0) {
+  /// Gives the column that it has come to.
+  long run(Context& context, Vector& pivots) {
+    const long firstPanel = first_ / tiling_.down.width();
+    long end = tiling_.down.blocks();
+    for (long number = firstPanel - 1; number < end; ++number) {
+      if (number >= firstPanel && context.checkpointDue()) end = number + 1;
+      if (number >= firstPanel && exchange_) {
         store(number);
-        exchange_->swap(courier_, number, heads_[number]);
+        exchange_->swap(courier_, startOf(number), startOf(number + 1), heads_[number]);
       }
       for (const int member : team_.own()) begin(member, number);
       std::vector<Courier::Delivery> next;
-      if (number + 1 < tiling_.down.blocks()) {
+      if (number + 1 < end) {
         factor(number + 1);
         next = {sendPivots(number + 1), sendPanel(number + 1)};
       }
@@ -68,12 +73,22 @@ class Factorisation {
       for (const Courier::Delivery delivery : next) courier_.finish(delivery);
     }
     courier_.drain();
-    return heads_;
+    for (long number = firstPanel; number < end; ++number) record(number, pivots);
+    return startOf(end);
   }
 
  private:
-  long startOf(long number) const { return tiling_.down.startOf(number); }
-  long widthOf(long number) const { return tiling_.down.widthOf(number); }
+  void record(long number, Vector& pivots) const {
+    const long top = startOf(number);
+    if (heads_[number].first_zero >= 0)
+      fail(team_.site(), fmt::format("the matrix is singular: column {}, counted from 0, has no pivot",
+                                     top + heads_[number].first_zero));
+    for (long i = 0; i < widthOf(number); ++i)
+      FAL_VALUES(int, pivots.host())[top + i] = static_cast<int>(top + heads_[number].pivots[i]);
+  }
+
+  long startOf(long number) const { return std::max(tiling_.down.startOf(number), first_); }
+  long widthOf(long number) const { return startOf(number + 1) - startOf(number); }
   long rowsBefore(int member, long number) const {
     return tiling_.down.before(tiling_.grid.rowOf[member], startOf(number));
   }
@@ -106,7 +121,7 @@ class Factorisation {
     job.to = tiling_.columnsOf(member);
     job.width = static_cast<int>(widthOf(number));
     eliminators_.at(member).begin(
-        number, exchange_ ? exchange_->top(member, number) : blocks.from(startOf(number), 0),
+        number, exchange_ ? exchange_->top(member, startOf(number)) : blocks.from(startOf(number), 0),
         blocks.from(rowsBefore(member, number + 1), 0), job);
   }
 
@@ -174,6 +189,8 @@ class Factorisation {
   Team& team_;
   const Tiling& tiling_;
   Views blocks_;
+  /// The columns before this are factored already, so the first panel may be part of a block.
+  long first_;
   std::map<int, Eliminator> eliminators_;
   std::optional<RowExchange> exchange_;
   std::vector<dense_panel> heads_;
@@ -182,28 +199,20 @@ class Factorisation {
 
 }  // namespace
 
-void lu(const Site& site, Matrix& a, Vector& pivots) {
+void factorColumns(const Site& site, Matrix& a, Vector& pivots, Vector& done) {
   requireSquare(site, "lu", a);
   const long n = a.rows();
   if (pivots.rows() != 0 && pivots.rows() != n)
     fail(site, fmt::format("lu of {} has {} pivots, but was given {}", shapeOf(a), n, shapeOf(pivots)));
-  pivots.reshape(n, 1);
+  int& first = *FAL_VALUES(int, done.host());
+  if (first == 0) pivots.reshape(n, 1);
   if (n == 0) return;
 
   Team team(site, a);
   const Tiling tiling = tilingFor(team, n, n, std::pow(n, 3) * 2 / 3);
   for (const int member : team.own()) requireRoomForLu(team, tiling, member);
   spread(site, a, tiling, true);
-  Factorisation factorisation(team, tiling, blocksOf(team, a));
-  const std::vector<dense_panel>& heads = factorisation.run();
-  for (long number = 0; number < tiling.down.blocks(); ++number) {
-    const long top = tiling.down.startOf(number);
-    if (heads[number].first_zero >= 0)
-      fail(site, fmt::format("the matrix is singular: column {}, counted from 0, has no pivot",
-                             top + heads[number].first_zero));
-    for (long i = 0; i < tiling.down.widthOf(number); ++i)
-      FAL_VALUES(int, pivots.host())[top + i] = static_cast<int>(top + heads[number].pivots[i]);
-  }
+  first = static_cast<int>(Factorisation(team, tiling, blocksOf(team, a), first).run(a.context(), pivots));
 }
 
 }  // namespace fal::rt::dense

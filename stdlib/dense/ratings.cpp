@@ -26,7 +26,7 @@ int countUsers(const Site& site, const Graph& ratings, const std::vector<long>& 
 
 template <class Value>
 void fillLists(const Topology& graph, int users, const long* starts, int* others, Value* values,
-               const Value* bias) {
+               const Value* bias, const Value* fitted, long rank) {
   std::vector<long> next(starts, starts + graph.points);
   const auto add = [&](int point, int other, Value value) {
     if (starts[point] == starts[point + 1]) return;
@@ -40,8 +40,10 @@ void fillLists(const Topology& graph, int users, const long* starts, int* others
       for (int user = 0; user < users; ++user) {
         for (int64_t edge = graph.out.offsets[user]; edge < graph.out.offsets[user + 1]; ++edge) {
           const int item = graph.out.ends[edge];
+          const Value* const row = fitted + user * rank;
           add(side == 0 ? user : item, side == 0 ? item : user,
-              static_cast<Value>(weights[edge]) - bias[user] - bias[item]);
+              static_cast<Value>(weights[edge]) - bias[user] - bias[item] -
+                  std::inner_product(row, row + rank, fitted + item * rank, Value()));
         }
       }
     }
@@ -98,7 +100,7 @@ void turnColumn(const Site& site, Matrix& factors, Matrix& state, int column, bo
 }  // namespace
 
 void listRatings(const Site& site, Vector& starts, Vector& others, Vector& values, Vector& shares,
-                 Graph& ratings, Vector& bias) {
+                 Graph& ratings, Vector& bias, Matrix& fitted) {
   const Topology& graph = ratings.topology();
   std::vector<long> before(graph.points + 1L);
   for (const int item : graph.out.ends) ++before[item];
@@ -131,12 +133,13 @@ void listRatings(const Site& site, Vector& starts, Vector& others, Vector& value
   const auto fill = [&](auto zero) {
     using Value = decltype(zero);
     fillLists(graph, users, at, FAL_VALUES(int, others.host()), FAL_VALUES(Value, values.host()),
-              FAL_VALUES(Value, bias.host()));
+              FAL_VALUES(Value, bias.host()), FAL_VALUES(Value, fitted.host()), fitted.columns());
   };
   if (values.type() == ScalarType::Float)
     fill(0.0F);
   else
     fill(0.0);
+  for (Vector* const list : {&starts, &others, &values, &shares}) list->markDerived();
 }
 
 void fitRows(const Site& site, Vector& starts, Vector& others, Vector& values, Vector& shares,

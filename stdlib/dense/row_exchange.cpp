@@ -14,17 +14,15 @@ struct RowMove {
 };
 
 /// In an order that keeps what one member sends to another together.
-std::vector<RowMove> movesOf(const Axis& down, long number, const dense_panel& head) {
-  const long top = down.startOf(number);
+std::vector<RowMove> movesOf(const Axis& down, long top, long last, const dense_panel& head) {
   std::map<long, long> origins;
   const auto originOf = [&](long row) -> long& { return origins.try_emplace(row, row).first->second; };
-  for (long i = 0; i < down.widthOf(number); ++i)
-    std::swap(originOf(top + i), originOf(top + head.pivots[i]));
+  for (long i = 0; i < last - top; ++i) std::swap(originOf(top + i), originOf(top + head.pivots[i]));
   std::vector<RowMove> moves;
   moves.reserve(origins.size());
   for (const auto& [to, from] : origins)
-    moves.push_back({down.ownerOf(from / down.width()), to < down.startOf(number + 1),
-                     down.ownerOf(to / down.width()), from, to});
+    moves.push_back(
+        {down.ownerOf(from / down.width()), to < last, down.ownerOf(to / down.width()), from, to});
   std::stable_sort(moves.begin(), moves.end(), [](const RowMove& a, const RowMove& b) {
     return std::tie(a.giver, a.toTop, a.taker) < std::tie(b.giver, b.toTop, b.taker);
   });
@@ -49,19 +47,16 @@ RowExchange::RowExchange(Team& team, const Tiling& tiling, Views blocks)
     stages_[member] = team.engineOf(member).allocate(3 * tiling.down.width(), tiling.columnsOf(member));
 }
 
-View RowExchange::top(int member, long number) const {
+View RowExchange::top(int member, long first) const {
   const Axis& down = tiling_.down;
   const int row = tiling_.grid.rowOf[member];
-  return number >= 0 && down.ownerOf(number) != row
-             ? stages_[member].from(2 * down.width(), 0)
-             : blocks_[member].from(down.before(row, down.startOf(number)), 0);
+  return down.ownerOf(first / down.width()) == row ? blocks_[member].from(down.before(row, first), 0)
+                                                   : stages_[member].from(2 * down.width(), 0);
 }
 
-void RowExchange::swap(Courier& courier, long number, const dense_panel& head) {
+void RowExchange::swap(Courier& courier, long first, long last, const dense_panel& head) {
   const auto& [grid, down, across] = tiling_;
-  const std::vector<RowMove> moves = movesOf(down, number, head);
-  const long first = down.startOf(number);
-  const long last = down.startOf(number + 1);
+  const std::vector<RowMove> moves = movesOf(down, first, last, head);
   for (const int member : team_.own()) {
     std::vector<cl_int2> leaving;
     for (long slot = 0; slot < static_cast<long>(moves.size()); ++slot)
@@ -102,7 +97,7 @@ void RowExchange::swap(Courier& courier, long number, const dense_panel& head) {
     const long beyond = tiling_.columnsOf(member) - right;
     moveRows(engine, kept, across.before(grid.columnOf[member], first), stage, blocks_[member]);
     moveRows(engine, kept, beyond, stage.from(0, right), blocks_[member].from(0, right));
-    moveRows(engine, borrowed, beyond, stage.from(0, right), top(member, number).from(0, right));
+    moveRows(engine, borrowed, beyond, stage.from(0, right), top(member, first).from(0, right));
   }
 }
 

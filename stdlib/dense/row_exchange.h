@@ -12,10 +12,11 @@ class RowExchange {
     return engine.bytesOf(3 * width, columns);
   }
 
-  /// Does a panel's swaps in all other columns. Right of the panel, every member gets the top rows.
-  void swap(Courier& courier, long number, const dense_panel& head);
+  /// Does the swaps of the panel from `first` up to `last` in all other columns. Right of the panel, every
+  /// member gets the top rows.
+  void swap(Courier& courier, long first, long last, const dense_panel& head);
   /// Where one of this rank's members has those.
-  View top(int member, long number) const;
+  View top(int member, long first) const;
 
  private:
   Team& team_;

@@ -102,6 +102,8 @@ class Substitution {
   Views products_;
 };
 
+}  // namespace
+
 void checkSystem(const Site& site, const Matrix& a, const Dense& x) {
   requireSquare(site, "solve", a);
   refuseOverlap(site, "solve", x, a);
@@ -109,8 +111,6 @@ void checkSystem(const Site& site, const Matrix& a, const Dense& x) {
     fail(site,
          fmt::format("solve has a matrix of {}, but the right-hand side is {}", shapeOf(a), shapeOf(x)));
 }
-
-}  // namespace
 
 void solve(const Site& site, Matrix& factors, Vector& pivots, Dense& x) {
   checkSystem(site, factors, x);
@@ -156,15 +156,6 @@ void solve(const Site& site, Matrix& factors, Vector& pivots, Dense& x) {
     Substitution(team, courier, tiling, blocks, x.columns()).run(x);
   }
   courier.drain();
-}
-
-void solve(const Site& site, Matrix& a, Dense& x) {
-  checkSystem(site, a, x);
-  Matrix factors(a.context(), a.type());
-  Vector pivots(a.context(), ScalarType::Int);
-  factors.copy(a);
-  lu(site, factors, pivots);
-  solve(site, factors, pivots, x);
 }
 
 }  // namespace fal::rt::dense
