@@ -125,6 +125,8 @@ void Context::checkStack(const Site& site) const {
 }
 
 double Context::clock() const {
+  // Every rank has come this far, so the time between two readings is that of the work between them.
+  session_.transport->gathered(0);
   return session_.transport->shared(wallSeconds() - session_.stats.buildSeconds + session_.clockOffset);
 }
 

@@ -126,6 +126,7 @@ void Dense::swap(Dense& other) noexcept {
 void Dense::read(const std::string& path) {
   Session& session = context_.session();
   const Stopwatch stopwatch(session.stats.loadSeconds);
+  session.noteInput(path);
   Transport& transport = *session.transport;
   if (transport.rank() == 0) dense::readMatrix(path, *this);
   const fal_dense shape = transport.shared(head_);

@@ -143,11 +143,11 @@ def long_chain():
 
 
 def many_paths():
-    """Each of 1100 steps may take either of two edges, which makes more paths than a double can count.
+    """Each of 1100 steps may take any of four edges, which makes more paths than a double can count.
 
     Then a quarter of them go on to 1103 through 1101, and the others through 1102.
     """
-    steps = [(p, p + 1, 1) for p in range(1100) for _ in range(2)]
+    steps = [(p, p + 1, 1) for p in range(1100) for _ in range(4)]
     return graphs.of_edges(
         [*steps, (1100, 1101, 1), *[(1100, 1102, 1)] * 3, (1101, 1103, 1), (1102, 1103, 1)]
     )
