@@ -45,7 +45,7 @@ class SlotAssignment {
       const int points = isAction(stmt, Action::AddEdge) ? 2 : isAction(stmt, Action::DelPoint) ? 1 : 0;
       for (int i = 0; i < points; ++i) stmt.arguments[i] = index(stmt.object, stmt.arguments[i], stmt.range);
       if (isAction(stmt, Action::Union))
-        for (Expr& point : stmt.arguments) point = index(stmt.object->type.graph, point, stmt.range);
+        for (Expr& point : stmt.arguments) point = inRange(stmt.object->type.graph, point, stmt.range);
     });
   }
 
@@ -80,7 +80,7 @@ class SlotAssignment {
                        query(expr->op, TypeKind::Slot, graph, {edge(graph, operands[0], range)}, range));
       case Op::EdgeWeight:
       case Op::EdgeTwin: operands[0] = edge(graph, operands[0], range); break;
-      case Op::Find: operands[0] = index(graph, operands[0], range); break;
+      case Op::Find: operands[0] = inRange(graph, operands[0], range); break;
       case Op::PointId: operands[0] = indexOrNone(graph, operands[0], range); break;
       default: return nullptr;
     }
@@ -92,15 +92,18 @@ class SlotAssignment {
     return query(Op::IndexOf, TypeKind::Point, graph, {slot}, slot->range);
   }
 
+  /// The point, or a hole of the graph. Sets keep those.
+  static Expr inRange(Var* graph, const Expr& point, SourceRange range) {
+    if ((point->op == Op::IndexOf || point->op == Op::PointAt) && point->var == graph) return point;
+    return query(Op::PointAt, TypeKind::Point, graph, {convert(TypeKind::Long, point)},
+                 range.file != 0 ? range : point->range);
+  }
+
   /// The point, known to be in the graph.
   Expr index(Var* graph, const Expr& point, SourceRange range) const {
-    if (point->op == Op::IndexOf && point->var == graph) return point;
-    if (range.file == 0) range = point->range;
-    const Expr inRange =
-        point->op == Op::PointAt && point->var == graph
-            ? point
-            : query(Op::PointAt, TypeKind::Point, graph, {convert(TypeKind::Long, point)}, range);
-    return module_.deletesPoints ? query(Op::Living, TypeKind::Point, graph, {inRange}, range) : inRange;
+    Expr checked = inRange(graph, point, range);
+    if (!module_.deletesPoints || checked->op == Op::IndexOf) return checked;
+    return query(Op::Living, TypeKind::Point, graph, {checked}, range.file != 0 ? range : point->range);
   }
 
   Expr indexOrNone(Var* graph, const Expr& point, SourceRange range) const {

@@ -18,6 +18,8 @@ using Kind = Binding::Kind;
 using Streaming = Lockstep::Streaming;
 
 constexpr int mostPartitionsPerDevice = 4096;
+/// With this much, only a hub's neighbours can be too many for a partition. Less is a mistake to report.
+constexpr size_t leastUsefulLimit = size_t{1} << 20;
 
 bool canRunOutOfRoom(const Binding& binding) {
   return binding.kind == Kind::Grows || binding.kind == Kind::PrivateBags;
@@ -150,7 +152,7 @@ std::unique_ptr<Placement> Driver::place(const RegionCall& call, History& histor
     } else if (fits) {
       history.settled = true;
       return placement;
-    } else if (!history.spills && replicates(call)) {
+    } else if (!history.spills && (replicates(call) || demand.limit >= leastUsefulLimit)) {
       history.spills = true;
       history.perDevice = mostPerDevice_ = partitions_.leastPerDevice();
       lastExcess = std::numeric_limits<double>::infinity();

@@ -2,7 +2,7 @@
 // factored first, by the owner of its top block, so that it travels while all update the rest.
 #include <cmath>
 
-#include "runtime/program/context.h"
+#include "runtime/program/session.h"
 #include "stdlib/dense/blocks.h"
 #include "stdlib/dense/elimination.h"
 #include "stdlib/dense/row_exchange.h"
@@ -58,7 +58,7 @@ class Factorisation {
     const long firstPanel = first_ / tiling_.down.width();
     long end = tiling_.down.blocks();
     for (long number = firstPanel - 1; number < end; ++number) {
-      if (number >= firstPanel && context.checkpointDue()) end = number + 1;
+      if (number >= firstPanel && mustStop(context)) end = number + 1;
       if (number >= firstPanel && exchange_) {
         store(number);
         exchange_->swap(courier_, startOf(number), startOf(number + 1), heads_[number]);
@@ -78,6 +78,12 @@ class Factorisation {
   }
 
  private:
+  bool mustStop(Context& context) {
+    // The ranks meet to agree, so none may still be waiting for what another has yet to send.
+    if (context.session().checkpoints && context.session().transport->size() > 1) courier_.drain();
+    return context.checkpointDue();
+  }
+
   void record(long number, Vector& pivots) const {
     const long top = startOf(number);
     if (heads_[number].first_zero >= 0)

@@ -38,7 +38,7 @@ TEST_CASE("tiles hold every edge once, in the tile of its two blocks") {
 
 TEST_CASE("a block of sums fits the cache, and offsets fit 16 bits") {
   CHECK(tileShift(1 << 22, sizeof(float), 2) == 16);
-  CHECK(tileShift(1 << 22, sizeof(double), 2) == 15);
+  CHECK(tileShift(1 << 22, sizeof(double), 2, 256 << 10) == 15);
   CHECK(tileShift(1 << 22, sizeof(float), 64) == 13);
   CHECK(tileShift(INT32_MAX, sizeof(double), 2) == 16);
   CHECK(tileShift(0, sizeof(float), 2) == 10);

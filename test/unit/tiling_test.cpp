@@ -17,9 +17,9 @@ TEST_CASE("a grid suits the matrix's shape") {
 }
 
 TEST_CASE("each member's blocks follow its speed") {
-  // One accelerator among CPUs would hold a square grid to the pace of the CPUs in its row and column.
+  // One fast device would hold a square grid to the pace of the others in its row and column.
   for (const auto& [speeds, rows] :
-       {std::pair<std::vector<double>, int>{{1, 6, 2, 3}, 2}, {{1, 1, 9, 1}, 1}}) {
+       {std::pair<std::vector<double>, int>{{1, 6, 2, 3}, 2}, {{2, 2, 6, 2}, 1}}) {
     constexpr long n = 24000;
     const Tiling tiling = tilingFor(speeds, n, n, 240);
     CHECK(tiling.grid.rows() == rows);

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmark.graphs import Graph
-from benchmark.processes import BUILD, FALC, ROOT, BenchError, Words, run
+from benchmark.processes import BUILD, FALC, ROOT, BenchError, Words, conclude, run
 
 BATCH, BATCHES = 1000, 100
 LEAST_REPAIR_GAIN, MOST_TRAVERSAL_COST, LEAST_MODULARITY = 20, 1.3, 0.99
@@ -153,9 +153,7 @@ def main() -> int:
                 PARTS[name](bench)
         except BenchError as error:
             bench.problems.append(str(error))
-    for problem in bench.problems:
-        print(f"FAILED: {problem}")
-    return 1 if bench.problems else 0
+    return conclude(bench.problems)
 
 
 if __name__ == "__main__":

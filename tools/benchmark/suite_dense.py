@@ -22,7 +22,7 @@ from statistics import geometric_mean
 import numpy as np
 
 from benchmark import dense_inputs
-from benchmark.processes import BUILD, FALC, ROOT, BenchError, Words, run, run_with_peak, say
+from benchmark.processes import BUILD, FALC, ROOT, BenchError, Words, conclude, run, run_with_peak, say
 
 HERE = ROOT / "tools/benchmark"
 PACKAGES = ("libopenblas-dev", "libclblast1", "libscalapack-openmpi2.2", "libeigen3-dev", "python3-venv")
@@ -352,9 +352,7 @@ def main() -> int:
                         )
             except BenchError as error:
                 problems.append(f"{job.__name__}: {error}")
-    for problem in problems:
-        print(f"FAILED {problem}")
-    return 1 if problems else 0
+    return conclude(problems)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmark.processes import BUILD, FALC, ROOT, BenchError, Cost, Words, run, run_with_peak, say
+from benchmark.processes import BUILD, FALC, ROOT, BenchError, Cost, Words, conclude, run, run_with_peak, say
 
 Ends = NDArray[np.int32]
 
@@ -212,9 +212,7 @@ def main() -> int:
             _time_peers(options, sizes[-1], _time_formats(program, sizes, options.trials, missed), missed)
         except BenchError as error:
             missed.append(str(error))
-    for problem in missed:
-        print(f"FAILED {problem}")
-    return 1 if missed else 0
+    return conclude(missed)
 
 
 if __name__ == "__main__":

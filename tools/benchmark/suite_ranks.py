@@ -19,7 +19,7 @@ import numpy as np
 
 from benchmark import traffic_model
 from benchmark.graphs import Graph
-from benchmark.processes import BUILD, FALC, ROOT, BenchError, Words, run, say
+from benchmark.processes import BUILD, FALC, ROOT, BenchError, Words, conclude, run, say
 
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--quiet", "--bind-to", "none", "-n"]
 SHAPES = ("social", "road", "mesh")
@@ -230,9 +230,7 @@ def main() -> int:
                 PARTS[part](bench)
             except BenchError as error:
                 bench.problems.append(str(error))
-    for problem in bench.problems:
-        print(f"FAILED {problem}")
-    return 1 if bench.problems else 0
+    return conclude(bench.problems)
 
 
 if __name__ == "__main__":
