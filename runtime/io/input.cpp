@@ -70,12 +70,16 @@ class FileSource final : public ByteSource {
 class LimitedSource final : public ByteSource {
  public:
   LimitedSource(std::unique_ptr<ByteSource> inner, uint64_t packedBytes, std::string label)
-      : inner_(std::move(inner)), left_(std::max(alwaysAllowed, packedBytes * mostRatio)), label_(std::move(label)) {}
+      : inner_(std::move(inner)),
+        left_(std::max(alwaysAllowed, packedBytes * mostRatio)),
+        label_(std::move(label)) {}
 
   size_t read(char* to, size_t bytes) override {
     const size_t count = inner_->read(to, bytes);
     if (count > left_)
-      throw Error(label_ + ": it unpacks to more than 256 MiB and 500 times its size; if that is right, unpack it first");
+      throw Error(
+          label_ +
+          ": it unpacks to more than 256 MiB and 500 times its size; if that is right, unpack it first");
     left_ -= count;
     return count;
   }

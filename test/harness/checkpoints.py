@@ -1,4 +1,4 @@
-"""Checkpoints: a run that is stopped or killed, and goes on somewhere else, must give what an unbroken one does."""
+"""Checkpoints: a run that is stopped, and goes on somewhere else, must give what an unbroken one does."""
 
 import itertools
 import json
@@ -71,7 +71,7 @@ def everything(targets, turns, folder):
 
 
 def released(folder):
-    """test/checkpoints/version-1 was saved by the falc that introduced that version, and is never made again."""
+    """test/checkpoints/version-1 was saved by the falc that introduced that version. Never make it again."""
     _everything_arguments(folder)
     words = ["run", EVERYTHING, "graph.txt", "script.txt", "--log", "log.txt"]
     wanted = falc(*words, cwd=folder, env=UNOPTIMISED_KERNELS).succeeded().stdout

@@ -373,7 +373,8 @@ class Changes(Writer):
         side = self.pick("outedges", "inedges")
         return self.pick(
             f"foreach (e In h.edges) ({self.chosen(5)}) h.delEdge(e);",
-            f"foreach (p In h.points) foreach (e In p.{side}) ({self.chosen(7)}) h.addEdge(e.dst, e.src, load[e]);",
+            f"foreach (p In h.points) foreach (e In p.{side}) ({self.chosen(7)}) "
+            "h.addEdge(e.dst, e.src, load[e]);",
             "foreach (p In h.points) (label[p] % 23 == round + 1) h.delPoint(p);",
             f"""foreach (e In h.edges) ({self.chosen(31)}) {{ Point q = h.addPoint();
                 label[q] = (label[e.src] + e.weight) % 997 + 1; h.addEdge(e.src, q, 2); h.addEdge(q, e.dst);

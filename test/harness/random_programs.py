@@ -37,7 +37,9 @@ def _differences(seeds, program, graph):
             if lines != wanted[seed]:
                 pairs = zip([*wanted[seed], None], [*lines, None], strict=False)
                 plain, other = next(pair for pair in pairs if pair[0] != pair[1])
-                options = " ".join((*target.compiler_options, *target.run_options)) or ("restarted" if target.restarts else "optimised")
+                options = " ".join((*target.compiler_options, *target.run_options)) or (
+                    "restarted" if target.restarts else "optimised"
+                )
                 yield seed, f"-O0 prints {plain!r}, but {options} {other!r}"
 
 

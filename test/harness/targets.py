@@ -112,7 +112,9 @@ def targets_for(program, case="", cases=1.0):
 
 def quick_build_for(target):
     """PoCL's own optimiser takes most of a small test's time, so only OPTIMISED's kernels get it."""
-    return {} if target in (OPTIMISED, RESTARTED, IN_ONE_PROCESS[0], IN_ONE_PROCESS[-1]) else UNOPTIMISED_KERNELS
+    return (
+        {} if target in (OPTIMISED, RESTARTED, IN_ONE_PROCESS[0], IN_ONE_PROCESS[-1]) else UNOPTIMISED_KERNELS
+    )
 
 
 def all_kinds_for(program, case):
@@ -120,4 +122,6 @@ def all_kinds_for(program, case):
     chosen = targets_for(program, case)
     if CHOSEN:
         return chosen
-    return list(dict.fromkeys([*chosen, RESTARTED, *_pick(SCHEDULES, program), *_pick(ON_RANKS, f"{program} {case}")]))
+    return list(
+        dict.fromkeys([*chosen, RESTARTED, *_pick(SCHEDULES, program), *_pick(ON_RANKS, f"{program} {case}")])
+    )

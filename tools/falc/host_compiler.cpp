@@ -57,7 +57,8 @@ void runCompiler(const std::vector<std::string>& command, const std::string& log
       &notStarted);
   if (notStarted) throw Failure("cannot start the C++ compiler " + command[0] + ": " + why);
   constexpr uintmax_t roomToLink = 16 << 20;
-  if (const fs::path folder = fs::path(log).parent_path(); status != 0 && fs::space(folder).available < roomToLink)
+  if (const fs::path folder = fs::path(log).parent_path();
+      status != 0 && fs::space(folder).available < roomToLink)
     throw Failure("cannot build the program: the disk of " + folder.parent_path().string() + " is full");
   if (status != 0)
     throw std::logic_error("the C++ compiler failed on the generated code: " + why + firstLines(log));
