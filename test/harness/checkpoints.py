@@ -7,6 +7,7 @@ import random
 import shutil
 import signal
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -213,7 +214,7 @@ def killed(kills, folder):
 
 
 def collect():
-    tests = {
+    tests: dict[str, Callable] = {
         "everything": partial(everything, ELSEWHERE, 3),
         "everything-plain": partial(everything, [PLAIN], 2),
         "released": released,

@@ -402,9 +402,9 @@ def _check_shortages(folder):
         "lu": ("lu", a, "pivots.npy"),
     }.items():
         result = script.refused(*words, saying=[f"{intrinsic} needs", "262144 are available"])
-    ranks = re.search(r"(\d+) such ranks would do", result.stderr)
+    ranks = re.findall(r"(\d+) such ranks would do", result.stderr)
     result.require(ranks, "lu does not say how many ranks it needs")
-    script = Script(folder, place=Place(("--ranks", ranks[1], *script.place.options)))
+    script = Script(folder, place=Place(("--ranks", ranks[0], *script.place.options)))
     script.add("lu", a, "pivots.npy", check=partial(_is_lu, script, a, "pivots.npy"))
     script.check()
 
