@@ -57,3 +57,11 @@ build_quietly() {
 need_targets() {
   locked build_quietly "$@"
 }
+
+# From here on, $build is its subfolder $1, where Clang compiles with AddressSanitizer, UBSan and the flags $2.
+use_sanitized_build() {
+  need_packages clang libclang-rt-14-dev libomp-14-dev
+  build=$build/$1
+  [[ -e $build/build.ninja ]] || locked cmake -S "$root" -B "$build" -G Ninja -DCMAKE_BUILD_TYPE=None \
+    -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ -DFALC_SANITIZE=ON -DCMAKE_CXX_FLAGS="$2"
+}

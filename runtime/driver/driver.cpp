@@ -14,7 +14,6 @@
 namespace fal::rt {
 namespace {
 
-using Kind = Binding::Kind;
 using Streaming = Lockstep::Streaming;
 
 constexpr int mostPartitionsPerDevice = 4096;
@@ -22,17 +21,18 @@ constexpr int mostPartitionsPerDevice = 4096;
 constexpr size_t leastUsefulLimit = size_t{1} << 20;
 
 bool canRunOutOfRoom(const Binding& binding) {
-  return binding.kind == Kind::Grows || binding.kind == Kind::PrivateBags;
+  return binding.kind == Binding::Kind::Grows || binding.kind == Binding::Kind::PrivateBags;
 }
 
 /// Room costs nothing until it is used, so the first guess is one that most loops never outgrow. Under a
 /// limit on memory it does cost, and collections start small.
-int64_t firstRoom(const RegionCall& call, Kind kind, size_t limit) {
+int64_t firstRoom(const RegionCall& call, Binding::Kind kind, size_t limit) {
   int64_t room = 4096;
   for (const Binding& binding : call.bindings) {
-    if (binding.kind != Kind::Graph) continue;
+    if (binding.kind != Binding::Kind::Graph) continue;
     const fal_shape shape = binding.graph->shape();
-    room = std::max(room, kind == Kind::Grows ? 4 * int64_t{shape.points} : 2 * int64_t{shape.max_degree});
+    room = std::max(room,
+                    kind == Binding::Kind::Grows ? 4 * int64_t{shape.points} : 2 * int64_t{shape.max_degree});
   }
   return std::clamp<int64_t>(std::min(room, static_cast<int64_t>(limit / 1024)), 1, FAL_MOST_ITEMS);
 }
@@ -41,7 +41,7 @@ int64_t firstRoom(const RegionCall& call, Kind kind, size_t limit) {
 bool replicates(const RegionCall& call) {
   return std::any_of(call.bindings.begin(), call.bindings.end(), [](const Binding& binding) {
     return binding.reach != Reach::Neighbours || (binding.store != nullptr && binding.layout < 0) ||
-           binding.kind == Kind::PrivateBags;
+           binding.kind == Binding::Kind::PrivateBags;
   });
 }
 

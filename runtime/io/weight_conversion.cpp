@@ -22,7 +22,7 @@ bool castSuits(From value) {
     const auto rough = static_cast<double>(value);
     constexpr double exact = 0x1p53;
     return rough >= std::max<double>(std::numeric_limits<To>::min(), -exact) &&
-           rough <= std::min<double>(std::numeric_limits<To>::max(), exact) &&
+           rough <= std::min(static_cast<double>(std::numeric_limits<To>::max()), exact) &&
            static_cast<From>(static_cast<To>(value)) == value;
   }
 }

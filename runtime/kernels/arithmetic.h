@@ -81,8 +81,9 @@ FAL_EXTREMES(long)
 FAL_EXTREMES(ulong)
 
 // SplitMix64 (Steele, Lea and Flood, 2014).
+#define FAL_HASH_STEP 0x9e3779b97f4a7c15UL
 FAL_INLINE ulong fal_hash(ulong x) {
-  x += 0x9e3779b97f4a7c15UL;
+  x += FAL_HASH_STEP;
   x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9UL;
   x = (x ^ (x >> 27)) * 0x94d049bb133111ebUL;
   return x ^ (x >> 31);

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 
+#include "runtime/base/cache_folder.h"
 #include "runtime/base/error.h"
 #include "runtime/graph/numerals.h"
 #include "runtime/io/destination.h"
@@ -21,12 +21,7 @@ namespace fs = std::filesystem;
 constexpr std::string_view cacheHead = "falc parts 1\n";
 
 fs::path cachePath(uint64_t key) {
-  const auto setting = [](const char* name) {
-    return fs::path(std::getenv(name) != nullptr ? std::getenv(name) : "");
-  };
-  fs::path folder = setting("FALC_CACHE");
-  if (folder.empty() && !setting("XDG_CACHE_HOME").empty()) folder = setting("XDG_CACHE_HOME") / "falc";
-  if (folder.empty() && !setting("HOME").empty()) folder = setting("HOME") / ".cache/falc";
+  const fs::path folder = cacheFolder();
   return folder.empty() ? folder : folder / "partitions" / fmt::format("{:016x}.parts", key);
 }
 

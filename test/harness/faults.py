@@ -1,6 +1,7 @@
 """Whatever goes wrong around a run, it ends in the right answer or one message, and leaves nothing behind."""
 
 import gzip
+import json
 import os
 import signal
 import time
@@ -9,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from harness import graphs
 from harness.commands import one_message, write
 from harness.compare import require_lines
-from harness.core import FALC, ROOT, Test, falc, finish, require, run, start
+from harness.core import BUILD, FALC, ROOT, Test, falc, finish, require, run, start
 from harness.targets import EXHAUSTIVE, UNOPTIMISED_KERNELS
 
 PAGERANK = ROOT / "samples/pagerank.fal"
@@ -73,6 +74,24 @@ def bad_caches(folder):
         require(executable.read_bytes() != damaged, "the entry was not made again")
 
 
+def failed_allocations(folder):
+    """The device says that it has gigabytes."""
+    graph, stats, output = folder / "mesh.falg", folder / "stats.json", folder / "ranks.txt"
+    falc("graph", "generate", "mesh", 17, graph).succeeded()
+    words = ["run", PAGERANK, graph, "--iterations", 3]
+    wanted = falc(*words).succeeded().stdout.splitlines()
+
+    def with_room(room, *options):
+        mock = {"LD_PRELOAD": BUILD / "test/liboverstated_memory.so", "FALC_TEST_ROOM": room}
+        return falc(*words, "--copy-buffers", *options, env=mock)
+
+    require_lines(with_room(2 << 20, "--stats", stats), wanted)
+    require(json.loads(stats.read_text())["partitions"] > 1, "the graph was not streamed")
+    for room in (0, 4096):
+        one_message(with_room(room, "--output", output), "memory")
+        require(not output.exists(), "a partial output")
+
+
 def interrupted(folder):
     arguments, env = _counting(folder)
     process = start(FALC, *arguments, env=env)
@@ -118,5 +137,13 @@ def past_the_limits(folder):
 def collect():
     return [
         Test(f"faults/{body.__name__}", body)
-        for body in (full_disk, closed_pipe, bad_caches, interrupted, many_at_once, past_the_limits)
+        for body in (
+            full_disk,
+            closed_pipe,
+            bad_caches,
+            failed_allocations,
+            interrupted,
+            many_at_once,
+            past_the_limits,
+        )
     ]

@@ -3,15 +3,14 @@
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/Path.h>
 #include <llvm/Support/SHA256.h>
 #include <llvm/Support/xxhash.h>
 
 #include <chrono>
-#include <cstdlib>
 #include <cstring>
 #include <fstream>
 
+#include "runtime/base/cache_folder.h"
 #include "tools/falc/failure.h"
 #include "tools/falc/files.h"
 #include "tools/falc/host_compiler.h"
@@ -24,17 +23,10 @@ namespace {
 
 constexpr std::chrono::hours keptFor(30 * 24);
 
-fs::path cacheFolder() {
-  const char* chosen = std::getenv("FALC_CACHE");
-  if (chosen && *chosen) return fs::absolute(chosen) / "programs";
-  llvm::SmallString<128> userCache;
-  if (!llvm::sys::path::cache_directory(userCache)) throw Failure("there is no home folder");
-  return fs::absolute(userCache.c_str()) / "falc/programs";
-}
-
 fs::path makeCacheFolder() {
   try {
-    fs::path folder = cacheFolder();
+    if (rt::cacheFolder().empty()) throw Failure("there is no home folder");
+    fs::path folder = fs::absolute(rt::cacheFolder()) / "programs";
     makeFolder(folder);
     return folder;
   } catch (const Failure& failure) {
