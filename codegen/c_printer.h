@@ -42,6 +42,7 @@ class CPrinter {
   void define(const ir::Var* var, const std::string& value);
   std::string parameters(const ir::Function& function);
   void stateStruct(const ir::Region& region);
+  virtual void forEach(const ir::Stmt& stmt);
   /// A checked number of items for a collection.
   std::string itemCount(const ir::Stmt& resize);
 
@@ -69,7 +70,6 @@ class CPrinter {
   void statement(const ir::Stmt& stmt);
   void branch(const ir::Stmt& stmt);
   void plainLoop(const ir::Stmt& stmt);
-  void forEach(const ir::Stmt& stmt);
   void loopBody(const ir::Block& body, const std::string& continueAt);
 
   /// For each loop being printed, the label that Continue goes to, if `continue` will not do.

@@ -129,17 +129,21 @@ void CPrinter::forEach(const Stmt& stmt) {
   } else {
     const bool readsEdge = ir::mentions(stmt.body, stmt.edge);
     const bool readsWeight = ir::mentions(stmt.body, stmt.weight);
-    const std::string view = graph(stmt.object, ir::partsFor(stmt.direction, readsEdge, readsWeight));
+    std::string view = graph(stmt.object, ir::partsFor(stmt.direction, readsEdge, readsWeight));
     constexpr const char* sides[] = {"fal_out", "fal_in", "fal_both"};
     const std::string side = sides[static_cast<int>(stmt.direction)];
     const std::string point = vocabulary.fresh("of");
     const std::string arc = vocabulary.fresh("arc");
     const std::string head = fmt::format("for (long {} = {}, ", point, expression(stmt.value));
     if (stmt.direction == ir::Direction::Both) {
-      const std::string place = vocabulary.fresh("i");
-      out.open(head + fmt::format("{0} = 0, {1} = fal_both_count({2}, {3}); {0} < {1}; ++{0})", place, end,
-                                  view, point));
-      out.line(fmt::format("long {} = fal_both_arc({}, {}, {});", arc, view, point, place));
+      // A side that was left before its end was left by a break.
+      const std::string in = vocabulary.fresh("side");
+      out.open(head + fmt::format("{0} = 0, {1} = 0, {2} = 0; {0} < fal_sides({3}) && {1} == {2}; ++{0})", in,
+                                  arc, end, view));
+      view += ", " + in;
+      out.open(
+          fmt::format("for ({0} = fal_both_begin({1}, {2}), {3} = fal_both_end({1}, {2}); {0} < {3}; ++{0})",
+                      arc, view, point, end));
     } else if (stmt.auxiliary) {
       out.open(fmt::format("FAL_FOR_SHARE({}, {}, {}, {}, {})", arc, side, view, expression(stmt.value),
                            stmt.integer));
@@ -155,6 +159,7 @@ void CPrinter::forEach(const Stmt& stmt) {
   }
   loopBody(stmt.body, "");
   out.close();
+  if (stmt.domain != ir::Domain::Range && stmt.direction == ir::Direction::Both) out.close();
 }
 
 }  // namespace fal::codegen

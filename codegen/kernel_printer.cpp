@@ -65,8 +65,15 @@ class KernelPrinter final : public CPrinter {
 
   std::string special(const ir::ExprNode& expr) override {
     if (expr.op == ir::Op::Marked)
-      return fmt::format("fal_has_bit({}marks, {})", storage(expr.var), list(expr.operands));
+      return fmt::format("fal_is_marked(&{}marks, {})", storage(expr.var), list(expr.operands));
     throw std::logic_error("a kernel has an expression that only the host can evaluate");
+  }
+
+  void forEach(const Stmt& stmt) override {
+    if (!ir::isMarking(stmt)) return CPrinter::forEach(stmt);
+    out.line(fmt::format("FAL_MARK({0}marks, fal_{1}, &{0}, {2}, {3});", storage(stmt.object),
+                         stmt.direction == ir::Direction::Out ? "out" : "in", expression(stmt.value),
+                         expression(stmt.body[0].arguments[1])));
   }
 
   void declaration(const Stmt& stmt) override {
@@ -106,27 +113,23 @@ class KernelPrinter final : public CPrinter {
       case Action::Activate:
         out.line(fmt::format("{}_activate(c, {});", stageName(stmt.integer), list(arguments)));
         break;
-      case Action::Prefetch: printPrefetch(arguments[0]); break;
+      case Action::Prefetch: printPrefetch(arguments[0], stmt.integer != 0); break;
       case Action::Accumulate:
         out.line(fmt::format("{0} = fal_accumulate_{1}({2});", expression(arguments[0]),
                              types.nameOf(arguments[0]->type), list(arguments)));
-        break;
-      case Action::Mark:
-        out.line(fmt::format("fal_mark({}marks, {});", storage(stmt.object), list(arguments)));
         break;
       case Action::Exchange: printExchange(stmt); break;
       default: throw std::logic_error("a kernel has an action that only the host can do");
     }
   }
 
-  /// A degree stands for the list that it counts.
-  void printPrefetch(const ir::Expr& what) {
+  /// A degree stands for the list that it counts, or for that of a `later` point.
+  void printPrefetch(const ir::Expr& what, bool later) {
     if (what->op != ir::Op::OutDegree && what->op != ir::Op::InDegree)
-      out.line("FAL_PREFETCH(&" + expression(what) + ");");
-    else
-      out.line(fmt::format("FAL_PREFETCH_LIST(fal_{}, &{}, {});",
-                           what->op == ir::Op::OutDegree ? "out" : "in", storage(what->var),
-                           list(what->operands)));
+      return out.line("FAL_PREFETCH(&" + expression(what) + ");");
+    const std::string whose = fmt::format("fal_{}, &{}, {}", what->op == ir::Op::OutDegree ? "out" : "in",
+                                          storage(what->var), list(what->operands));
+    out.line(later ? "FAL_PREFETCH_LATER_LIST(" + whose + ");" : "FAL_PREFETCH_LIST(" + whose + ");");
   }
 
   void printExchange(const Stmt& stmt) {
@@ -215,8 +218,11 @@ class KernelPrinter final : public CPrinter {
               fmt::format("fal_private_bag(&c.worker, {}, sizeof({}))", name, types.nameOf(*type.element)));
         break;
       case Kind::Marks:
-        field("__global uint*", name + "marks",
-              fmt::format("{}marks + (long)c.worker.id * fal_bitmap_words({}.slots)", name, graphShape));
+        out.line("fal_marks " + name + "marks;");
+        arguments.push_back(
+            {"__global uint*", name + "marks", name + "marks",
+             fmt::format("fal_marks_at({}marks + (long)c.worker.id * fal_bitmap_words({}.slots))", name,
+                         graphShape)});
         break;
       case Kind::Candidates:
         out.line("fal_candidates " + name + "candidates;");

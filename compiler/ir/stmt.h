@@ -112,7 +112,7 @@ enum class Action {
   RunStage,  ///< in a step: runs the stage numbered `integer`
   Rescan,    ///< in a step: the candidates of the stage numbered `integer` are no longer known
   Activate,  ///< (Point): makes the point of the graph o a candidate of the stage numbered `integer`
-  Prefetch,  ///< (place)
+  Prefetch,  ///< (place), or (degree) for its list; for that of a later point if `integer` is 1
   /// (place, old, wanted, next, done, value): `update` as one atomic step; see kernels/updates.cl
   Exchange,
   Accumulate,  ///< (place, value): adds a floating value, in any order with others

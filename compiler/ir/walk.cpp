@@ -223,6 +223,10 @@ bool escapes(const Stmt& stmt) {
          });
 }
 
+bool isMarking(const Stmt& stmt) {
+  return stmt.kind == StmtKind::ForEach && stmt.body.size() == 1 && isAction(stmt.body[0], Action::Mark);
+}
+
 bool isLoop(const Stmt& stmt) { return stmt.kind == StmtKind::Loop || stmt.kind == StmtKind::ForEach; }
 
 bool isAction(const Stmt& stmt, Action what) { return stmt.kind == StmtKind::Action && stmt.action == what; }

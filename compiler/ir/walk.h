@@ -65,6 +65,8 @@ bool jumpsOut(const Block& block, StmtKind kind);
 bool escapes(const Stmt& stmt);
 bool isLoop(const Stmt& stmt);
 bool isAction(const Stmt& stmt, Action what);
+/// A loop that does nothing but mark a point's neighbours, or take the marks off.
+bool isMarking(const Stmt& stmt);
 /// A copy that declares variables of its own.
 Block cloned(Module& module, Block block);
 

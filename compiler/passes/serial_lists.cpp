@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/analysis/effects.h"
 #include "compiler/passes/build.h"
 
 namespace fal::ir {
@@ -49,9 +50,21 @@ std::optional<Stmt> prefetcherFor(Module& module, const Stmt& list) {
 
 }  // namespace
 
-void walkSerially(Module& module, Block& body) {
-  expand(body, [&](Stmt&& stmt, Block& out) {
+Block listPrefetches(const Stmt& list, bool later) {
+  const auto fetch = [&](Direction side) {
+    Stmt stmt = action(Action::Prefetch, nullptr, {degreeOf(list.object, side, list.value)});
+    stmt.integer = later ? 1 : 0;
+    return stmt;
+  };
+  if (list.direction != Direction::Both) return {fetch(list.direction)};
+  const Expr directed = negation(query(Op::IsUndirected, TypeKind::Bool, list.object));
+  return {fetch(Direction::Out), ifThen(directed, {fetch(Direction::In)})};
+}
+
+void walkSerially(Module& module, Stmt& loop) {
+  expand(loop.body, [&](Stmt&& stmt, Block& out) {
     if (isList(stmt)) {
+      if (isNeighbourLoopOf(stmt, loop) && !isMarking(stmt)) append(out, listPrefetches(stmt, true));
       if (std::optional<Stmt> ahead = prefetcherFor(module, stmt)) out.push_back(std::move(*ahead));
       stopAtBound(stmt);
     }

@@ -116,10 +116,6 @@ void markGatheredAppends(Stmt& loop) {
   });
 }
 
-bool isMarking(const Stmt& stmt) {
-  return stmt.kind == StmtKind::ForEach && stmt.body.size() == 1 && isAction(stmt.body[0], Action::Mark);
-}
-
 /// A bitmap for each lane would not fit, so hasEdge searches the list, which the lanes keep in their cache.
 void unmark(Block& block) {
   Block out;

@@ -24,7 +24,7 @@ const char* itemCost(const Block& body) {
 }
 
 void splitSweep(Module& module, Stage& stage) {
-  walkSerially(module, stage.loop.body);
+  walkSerially(module, stage.loop);
   stage.settings.push_back({"FAL_ITEM_COST", itemCost(stage.loop.body)});
   if (stage.loop.domain == Domain::Points)
     addGraphSetting(stage);
@@ -41,6 +41,8 @@ void splitTiles(Module& module, Stage& stage) {
   addFunction(
       stage, "add", total->type, {total, neighbour},
       {returning(binary(Op::Add, use(total), element(stage.tiles->values, use(neighbour)), total->range))});
+  addFunction(stage, "fetch", TypeKind::Void, {neighbour},
+              {action(Action::Prefetch, nullptr, {element(stage.tiles->values, use(neighbour))})});
   addFunction(stage, "item", TypeKind::Void, {stage.loop.var, total}, std::move(stage.loop.body));
 }
 
@@ -60,9 +62,16 @@ class FrontierSplitter {
     addFunction(stage_, "filter", TypeKind::Bool, {point}, {returning(frontier_.filter)});
     if (frontier_.kind == FrontierKind::Filter) stage_.settings.push_back({"FAL_KEEPS_PASSING"});
     if (frontier_.key) describeKey();
-    addFunction(stage_, "fetch_point", TypeKind::Void, {point}, prefetches(point));
 
     const bool split = cut(std::move(stage_.loop.body));
+    Block fetches = prefetches(point);
+    // The skeleton sees to the list that it walks itself.
+    for (const Block* rest : {&begin_, &end_})
+      walk(*rest, [&](const Stmt& stmt) {
+        if (isNeighbourLoopOf(stmt, original_) && !isMarking(stmt))
+          append(fetches, listPrefetches(stmt, false));
+      });
+    addFunction(stage_, "fetch_point", TypeKind::Void, {point}, std::move(fetches));
     if (split) describeNeighbourLoop();
     std::vector<Var*> parameters = {point};
     if (frontier_.key) parameters.push_back(passKey());

@@ -27,11 +27,6 @@ FAL_INLINE fal_bool fal_has_bit(__global const uint* bits, int p) {
   return bits[(uint)p >> 5] >> (p & 31) & 1;
 }
 
-// Marks come off all together, so clearing one may clear its whole word.
-FAL_INLINE void fal_mark(__global uint* bits, int p, fal_bool mark) {
-  bits[p >> 5] = mark ? bits[p >> 5] | 1u << (p & 31) : 0;
-}
-
 // Sets bits of one word, and gives those that were clear.
 FAL_INLINE uint fal_set_bits(fal_bool exclusive, __global uint* word, uint bits) {
   const uint old = *word;

@@ -38,6 +38,8 @@
 #define FAL_ARCS_AHEAD 32
 // A best-first round follows about this many edges for each candidate.
 #define FAL_EDGES_PER_CANDIDATE 3
+// A list this short costs about as much as putting its point off.
+#define FAL_FEW_ARCS 64
 // A pull pays once the candidates have one in this many edges.
 #define FAL_PULL_SHARE 16
 enum {

@@ -73,10 +73,9 @@ FAL_INLINE long FAL_STAGE(plan_round)(FAL_CONTEXT* c) {
   fal_collect_on(&c->worker, FAL_CANDIDATES, !head->side);
   head->marked = head->marking;
   // A flood is one worker's, so it may not go on much longer than the round would.
+  head->flood_budget = head->deferring ? 8 * edges / c->worker.count + 256 : 0;
 #ifdef FAL_PLATEAUS
-  head->flood_budget = head->deferring ? 8 * edges / c->worker.count + 65536 : 0;
-#else
-  head->flood_budget = head->deferring ? 4 * edges / c->worker.count + 256 : 0;
+  head->flood_budget += head->deferring ? 65536 : 0;
 #endif
 #ifdef FAL_SAME_OFFERS
   // Where all offers are equal and the queues cannot overflow, a round needs neither atomics nor a bitmap: at

@@ -59,11 +59,21 @@ FAL_INLINE int FAL_STAGE(take_queue)(FAL_CONTEXT* c, int* batch, long* turn) {
 
 FAL_INLINE int FAL_STAGE(take_flood)(FAL_CONTEXT* c, int* batch) {
   fal_candidates* set = FAL_CANDIDATES;
-  const int size = set->flooded;
+  int size = 0;
 #ifdef FAL_FLOODS
-  FAL_AS_WRITTEN for (int i = 0; i < size; ++i) {
-    batch[i] = set->flood[i];
-    set->flood_budget -= FAL_FORWARD(degree)(&c->FAL_GRAPH, batch[i]) + 2;
+  FAL_AS_WRITTEN for (int i = 0; i < set->flooded; ++i) {
+    const int p = set->flood[i];
+    const int cost = FAL_FORWARD(degree)(&c->FAL_GRAPH, p) + 2;
+#ifndef FAL_PLATEAUS
+    // Its key may yet improve, and a hub is too dear to visit twice.
+    if (cost > FAL_FEW_ARCS && cost > set->flood_budget) {
+      FAL_STAGE(track)(c, p);
+      fal_collect(&c->worker, set, p);
+      continue;
+    }
+#endif
+    batch[size++] = p;
+    set->flood_budget -= cost;
   }
   set->flooded = 0;
 #endif
@@ -80,8 +90,7 @@ FAL_INLINE void FAL_STAGE(look_ahead)(FAL_CONTEXT* c, const int* batch, int i, i
   const long listed = FAL_FORWARD(begin)(g, batch[min(i + FAL_PUSH_AHEAD, size - 1)]);
   FAL_PREFETCH(FAL_FORWARD(ends)(g) + listed);
   FAL_FETCH_WEIGHT(FAL_FORWARD, listed);
-  // Short lists are those of meshes and roads, whose neighbours lie close by.
-  if (g->shape.edges < 8L * g->shape.points) return;
+  if (!FAL_HAS_LONG_LISTS(g)) return;
   FAL_PREFETCH(FAL_FORWARD(ends)(g) + listed + 16);
   FAL_PREFETCH(FAL_FORWARD(ends)(g) + listed + 32);
   FAL_FETCH_WEIGHT(FAL_FORWARD, listed + 16);
@@ -109,7 +118,12 @@ FAL_INLINE void FAL_STAGE(push_batch)(FAL_CONTEXT* c, const int* batch, int size
 #ifdef FAL_FORWARD
     const long end = FAL_FORWARD(end)(g, p);
     FAL_AS_WRITTEN for (long arc = FAL_FORWARD(begin)(g, p); arc < end; ++arc) {
-      if (arc + FAL_ARCS_AHEAD < end) FAL_STAGE(fetch)(c, FAL_FORWARD(neighbour)(g, arc + FAL_ARCS_AHEAD));
+      if (arc + FAL_ARCS_AHEAD < end) {
+        FAL_STAGE(fetch)(c, FAL_FORWARD(neighbour)(g, arc + FAL_ARCS_AHEAD));
+        const long further = min(arc + 8 * FAL_ARCS_AHEAD, end);
+        FAL_PREFETCH(FAL_FORWARD(ends)(g) + further);
+        FAL_FETCH_WEIGHT(FAL_FORWARD, further);
+      }
       FAL_STAGE(edge)
       (c, p, FAL_FORWARD(neighbour)(g, arc), FAL_EDGE(FAL_FORWARD, arc), FAL_WEIGHT_AT(FAL_FORWARD, arc));
     }

@@ -6,7 +6,8 @@ FAL_INLINE void FAL_STAGE(track_word)(FAL_CONTEXT* c, long word, uint bits) {
 #endif
 }
 
-// How many times as many edges as its candidates have a round is likely to follow, if floods join it.
+// How many times as many edges as its candidates have a round is likely to follow, if floods join it. Theirs
+// count half, since they lead to points in the cache.
 FAL_INLINE float FAL_STAGE(swell)(FAL_CONTEXT* c) {
 #if defined(FAL_FLOODS) && !defined(FAL_PLATEAUS)
   __global fal_frontier* head = FAL_CANDIDATES->head;
@@ -17,11 +18,40 @@ FAL_INLINE float FAL_STAGE(swell)(FAL_CONTEXT* c) {
   }
   return head->swell = head->edges == 0
                            ? 1
-                           : 0.75f * head->swell + 0.25f * min(1 + (float)flooded / head->edges, 64.0f);
+                           : 0.75f * head->swell + 0.25f * min(1 + 0.5f * flooded / head->edges, 64.0f);
 #else
   return 1;
 #endif
 }
+
+#if defined(FAL_BEST_FIRST) && defined(FAL_FORWARD)
+// The best key up to which the costs add up to `budget`, or else the worst; and that sum. It selects as
+// quickselect does, and spoils both arrays.
+FAL_INLINE FAL_KEY FAL_STAGE(limit_for)(FAL_KEY* keys, int* costs, int size, float budget, long* sum) {
+  FAL_KEY limit = keys[0];
+  fal_bool reached = false;
+  FAL_AS_WRITTEN for (long below = 0; size > 0;) {
+    const FAL_KEY pivot = keys[size / 2];
+    long up_to = below;
+    FAL_AS_WRITTEN for (int i = 0; i < size; ++i) up_to += FAL_BEFORE(pivot, keys[i]) ? 0 : costs[i];
+    const fal_bool enough = up_to >= budget;
+    if (enough || !reached) {
+      limit = pivot;
+      *sum = up_to;
+    }
+    reached |= enough;
+    if (!enough) below = up_to;
+    int left = 0;
+    FAL_AS_WRITTEN for (int i = 0; i < size; ++i) {
+      keys[left] = keys[i];
+      costs[left] = costs[i];
+      left += enough ? FAL_BEFORE(keys[i], pivot) : FAL_BEFORE(pivot, keys[i]);
+    }
+    size = left;
+  }
+  return limit;
+}
+#endif
 
 // Guesses from a sample how many edges the round will follow. Under FAL_BEST_FIRST it also sets the limit: a
 // round takes only enough of the best candidates to pay for putting off the others, so the width of a bucket
@@ -34,27 +64,21 @@ FAL_INLINE long FAL_STAGE(estimate)(FAL_CONTEXT* c, long total) {
 #endif
   int sample[FAL_SAMPLES];
   const float swell = FAL_STAGE(swell)(c);
-  const int wanted = g->shape.max_degree > 64
-                         ? FAL_SAMPLES
-                         : clamp(max(total / 256, (long)(8 * swell)), 16L, (long)FAL_SAMPLES);
+  // Hubs are rare, come first and have most of the edges, so it takes a large sample to see them coming.
+  const int wanted = g->shape.max_degree > FAL_FEW_ARCS
+                         ? clamp(total / 128, 128L, (long)FAL_SAMPLES)
+                         : clamp(max(total / 256, (long)(8 * swell)), 16L, 128L);
   const int size = fal_sample(&c->worker, FAL_CANDIDATES, total, wanted, sample);
   long edges = 0;
 #ifdef FAL_BEST_FIRST
   if (FAL_CANDIDATES->head->deferring) {
     FAL_KEY keys[FAL_SAMPLES];
-    FAL_AS_WRITTEN for (int i = 0; i < size; ++i) keys[i] = FAL_STAGE(key)(c, sample[i]);
-    const float budget = max(FAL_EDGES_PER_CANDIDATE * total, 64L) * size / (total * swell);
-    FAL_KEY limit = keys[0];
-    FAL_AS_WRITTEN for (int left = size; left > 0 && edges < budget;) {
-      limit = keys[0];
-      FAL_AS_WRITTEN for (int i = 1; i < left; ++i) limit = FAL_BEFORE(keys[i], limit) ? keys[i] : limit;
-      FAL_AS_WRITTEN for (int i = left - 1; i >= 0; --i) {
-        if (FAL_BEFORE(limit, keys[i])) continue;
-        edges += FAL_FORWARD(degree)(g, sample[i]) + 2;
-        keys[i] = keys[--left];
-        sample[i] = sample[left];
-      }
+    FAL_AS_WRITTEN for (int i = 0; i < size; ++i) {
+      keys[i] = FAL_STAGE(key)(c, sample[i]);
+      sample[i] = FAL_FORWARD(degree)(g, sample[i]) + 2;
     }
+    const float budget = max(FAL_EDGES_PER_CANDIDATE * total, 64L) * size / (total * swell);
+    const FAL_KEY limit = FAL_STAGE(limit_for)(keys, sample, size, budget, &edges);
     FAL_AS_KEY(FAL_CANDIDATES->head->limit) = limit;
     FAL_CANDIDATES->head->edges = edges * total / size + 1;
     return FAL_CANDIDATES->head->edges * swell;

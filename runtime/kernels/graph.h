@@ -118,23 +118,21 @@ FAL_INLINE long fal_in_edge(const fal_graph* g, long arc) {
 #define fal_out_weight(type, g, arc) (((FAL_GLOBAL const type*)(g)->out_weights)[arc])
 #define fal_in_weight(type, g, arc) (((FAL_GLOBAL const type*)(g)->in_weights)[arc])
 
-// `nbrs` counts from 0 through the out-arcs and then, on a directed graph, the in-arcs. An in-arc is given as
-// its complement.
-FAL_INLINE long fal_both_count(const fal_graph* g, long p) {
-  return (long)fal_out_degree(g, p) + (g->shape.undirected ? 0 : fal_in_degree(g, p));
+// `nbrs` goes through side 0, the out-arcs, and then on a directed graph through side 1, the in-arcs.
+FAL_INLINE int fal_sides(const fal_graph* g) { return g->shape.undirected ? 1 : 2; }
+FAL_INLINE long fal_both_begin(const fal_graph* g, int in, long p) {
+  return in ? fal_in_begin(g, p) : fal_out_begin(g, p);
 }
-FAL_INLINE long fal_both_arc(const fal_graph* g, long p, long i) {
-  const int out = fal_out_degree(g, p);
-  return i < out ? fal_out_begin(g, p) + i : ~(fal_in_begin(g, p) + i - out);
+FAL_INLINE long fal_both_end(const fal_graph* g, int in, long p) {
+  return in ? fal_in_end(g, p) : fal_out_end(g, p);
 }
-FAL_INLINE int fal_both_neighbour(const fal_graph* g, long arc) {
-  return arc >= 0 ? g->out_ends[arc] : g->in_ends[~arc];
+FAL_INLINE int fal_both_neighbour(const fal_graph* g, int in, long arc) {
+  return (in ? g->in_ends : g->out_ends)[arc];
 }
-FAL_INLINE long fal_both_edge(const fal_graph* g, long arc) {
-  return arc >= 0 ? fal_out_edge(g, arc) : g->in_edges[~arc];
+FAL_INLINE long fal_both_edge(const fal_graph* g, int in, long arc) {
+  return in ? g->in_edges[arc] : fal_out_edge(g, arc);
 }
-#define fal_both_weight(type, g, arc) \
-  ((arc) >= 0 ? fal_out_weight(type, g, arc) : fal_in_weight(type, g, ~(arc)))
+#define fal_both_weight(type, g, in, arc) (in ? fal_in_weight(type, g, arc) : fal_out_weight(type, g, arc))
 
 #define fal_weight(type, g, edge) fal_out_weight(type, g, fal_arc_of(g, edge))
 

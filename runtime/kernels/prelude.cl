@@ -28,6 +28,17 @@
   FAL_PREFETCH(side##_ends(g) + side##_begin(g, p)); \
   FAL_PREFETCH(side##_ends(g) + side##_begin(g, p) + 15)
 
+// Short lists are those of meshes and roads. They lie close together, and so do their neighbours.
+#define FAL_HAS_LONG_LISTS(g) ((g)->shape.edges >= 8L * (g)->shape.points)
+
+// For a sweep that is about to walk the list of `p`. Where few points walk theirs, few such requests are
+// wasted; where most do, most lists have been asked for. The slack after the bounds allows for the points too
+// many.
+#define FAL_PREFETCH_LATER_LIST(side, g, p) \
+  if (FAL_HAS_LONG_LISTS(g)) {              \
+    FAL_PREFETCH_LIST(side, g, p + 16);     \
+  }
+
 // `plain` if no other worker can interfere, and otherwise `atomic`. An FPGA has only one worker.
 #if FAL_SCHEDULE_FPGA
 #define FAL_EITHER(exclusive, plain, atomic) (plain)
@@ -112,5 +123,8 @@ FAL_INLINE long fal_dealt(fal_where control, long items, int partition) {
 
 // The schedule's worker, and what builds on it.
 #include "worker.cl"
+
+// It builds on the bitmaps of candidates.
+#include "marks.cl"
 
 #endif

@@ -75,7 +75,7 @@ FAL_INLINE void fal_enqueue_word(fal_candidates* set, int word, uint bits) {
   set->count += popcount(bits);
 }
 
-#define FAL_SAMPLES 128
+#define FAL_SAMPLES (FAL_SCHEDULE_FPGA ? 128 : 4096)
 
 // Picks up to `wanted` of the `total` collected points, evenly spaced, and gives how many.
 FAL_INLINE int fal_sample(const fal_worker* w, const fal_candidates* set, long total, int wanted,

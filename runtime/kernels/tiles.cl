@@ -6,7 +6,11 @@
 //                         edges are instead the graph's own lists
 //   start(c), finish(c)   around each run of points
 //   add(c, sum, u)        `sum` plus the value of the neighbour `u`
+//   fetch(c, u)           prefetches that value
 //   item(c, p, sum)       the rest of the body
+
+// Within the slack that follows every array.
+#define FAL_PAIRS_AHEAD 240
 
 FAL_INLINE long FAL_STAGE(plan)(FAL_CONTEXT* c) {
   const fal_shape shape = c->FAL_GRAPH.shape;
@@ -15,6 +19,22 @@ FAL_INLINE long FAL_STAGE(plan)(FAL_CONTEXT* c) {
   fal_plan_chunks(&c->worker, 1, ((shape.first + shape.owned - 1) >> shift) - (shape.first >> shift) + 1, 1,
                   1);
   return shape.owned + shape.arcs;
+}
+
+// Among so many scattered stores a core loses track of both streams, and runs at half speed unless asked.
+FAL_INLINE void FAL_STAGE(add_tile)(FAL_CONTEXT* c, __global FAL_SUM* sums, long from,
+                                    __global const long* bounds) {
+  __global const uint* pair = c->FAL_STAGE(tile_edges) + bounds[0];
+  __global const uint* end = c->FAL_STAGE(tile_edges) + bounds[1];
+#define FAL_ADD_PAIR(pair) sums[(pair) >> 16] = FAL_STAGE(add)(c, sums[(pair) >> 16], from + ((pair)&0xffff))
+  FAL_AS_WRITTEN for (; end - pair >= 4; pair += 4) {
+    FAL_PREFETCH(pair + 1024);
+    FAL_STAGE(fetch)(c, from + (pair[FAL_PAIRS_AHEAD] & 0xffff));
+#pragma unroll
+    for (int i = 0; i < 4; ++i) FAL_ADD_PAIR(pair[i]);
+  }
+  FAL_AS_WRITTEN for (; pair < end; ++pair) FAL_ADD_PAIR(*pair);
+#undef FAL_ADD_PAIR
 }
 
 FAL_PHASE void FAL_STAGE(work)(const FAL_CONTEXT* shared) {
@@ -34,20 +54,14 @@ FAL_PHASE void FAL_STAGE(work)(const FAL_CONTEXT* shared) {
     FAL_STAGE(start)(c);
     FAL_AS_WRITTEN for (long i = 0; !tiled && i < size; ++i) {
       FAL_SUM sum = 0;
+      FAL_PREFETCH(edges + bounds[base + i] + 512);
       FAL_AS_WRITTEN for (long e = bounds[base + i], end = bounds[base + i + 1]; e < end; ++e) sum =
           FAL_STAGE(add)(c, sum, edges[e]);
       sums[i] = sum;
     }
     for (long i = 0; tiled && i < size; ++i) sums[i] = 0;
-    for (long from = 0; tiled && from < blocks; ++from) {
-      const long end = bounds[from * blocks + block + 1];
-      const long from_base = from << shift;
-#pragma unroll 4
-      for (long e = bounds[from * blocks + block]; e < end; ++e) {
-        const uint pair = edges[e];
-        sums[pair >> 16] = FAL_STAGE(add)(c, sums[pair >> 16], from_base + (pair & 0xffff));
-      }
-    }
+    for (long from = 0; tiled && from < blocks; ++from)
+      FAL_STAGE(add_tile)(c, sums, from << shift, bounds + from * blocks + block);
     // Short runs keep the partial results of reductions short, and so precise.
     const long owned = min(size, shape.first + shape.owned - base);
     for (long first = max(shape.first - base, 0L); first < owned; first += 8192) {
