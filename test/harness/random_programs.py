@@ -11,7 +11,7 @@ from harness.targets import PLAIN, UNOPTIMISED_KERNELS, all_kinds_for
 
 QUICK = "10"
 # Compiling costs far more than running, so programs share a file.
-PER_FILE = 10
+PER_FILE = 40
 GRAPHS: dict[str, Callable[[], graphs.Graph]] = {
     "one point": lambda: graphs.inline("0>0:3"),
     "tiny": lambda: graphs.inline("0>1:4 0>1:2 1>2:7 2>0:1 2>2:5 2-3:2 3>4:9 1>4:1 6>4:3 0>3:8", 8),
@@ -28,7 +28,7 @@ def _results(target, program, graph):
 def _differences(seeds, program, graph):
     wanted = _results(PLAIN, program, graph)
     require(list(wanted) == list(seeds), f"-O0 did not print all of {program}")
-    for target in all_kinds_for(f"{seeds[0]}", graph.parent.name):
+    for target in all_kinds_for(f"{seeds[0]} {graph.parent.name}"):
         if target == PLAIN:
             continue
         got = _results(target, program, graph)

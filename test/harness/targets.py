@@ -91,7 +91,7 @@ def _pick(choices, key, share=1.0):
 def targets_for(program, case="", cases=1.0):
     """PLAIN, OPTIMISED and a selection of the others, such that over all tests each meets every construct.
 
-    Only the share `cases` of a program's cases run on ranks or with another schedule.
+    Only the share `cases` of a program's cases meet the others at all.
     """
     if CHOSEN:
         return [PLAIN, OPTIMISED]
@@ -101,13 +101,8 @@ def targets_for(program, case="", cases=1.0):
     (kind,) = _pick(
         [_pick(SCHEDULES, f"schedule {program}", 0.4), _pick(ON_RANKS, f"ranks {key}", 0.4)], program
     )
-    return [
-        PLAIN,
-        OPTIMISED,
-        IN_ONE_PROCESS[0],
-        *_pick([*IN_ONE_PROCESS[1:], RESTARTED], key),
-        *_pick(kind, f"few {key}", cases),
-    ]
+    others = [IN_ONE_PROCESS[0], *_pick([*IN_ONE_PROCESS[1:], RESTARTED], key), *kind]
+    return [PLAIN, OPTIMISED, *(others if _pick([others], f"few {key}", cases) else [])]
 
 
 def quick_build_for(target):
@@ -117,11 +112,11 @@ def quick_build_for(target):
     )
 
 
-def all_kinds_for(program, case):
-    """As targets_for, but always with restarts, with a schedule and with ranks."""
-    chosen = targets_for(program, case)
-    if CHOSEN:
-        return chosen
-    return list(
-        dict.fromkeys([*chosen, RESTARTED, *_pick(SCHEDULES, program), *_pick(ON_RANKS, f"{program} {case}")])
-    )
+def all_kinds_for(case):
+    """One target of every kind, and another in one process."""
+    if CHOSEN or EXHAUSTIVE:
+        return targets_for(case)
+    queued, two_devices, *partitioned, capped = IN_ONE_PROCESS
+    gpu, fpga, _ = SCHEDULES
+    another = _pick([queued, *partitioned], case)
+    return [PLAIN, OPTIMISED, gpu, fpga, two_devices, ON_RANKS[0], capped, RESTARTED, *another]
