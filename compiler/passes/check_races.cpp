@@ -84,6 +84,17 @@ bool addsFraction(const Stmt& store) {
   return sum->type.isFloating() && (sum->op == Op::Add || sum->op == Op::Subtract);
 }
 
+/// Whether a branch around an update asks if its value beats the place's, which is to ask for its result.
+bool isUnderOwnTest(const Access& write) {
+  for (const auto& [outer, inBody] : write.context) {
+    if (outer->kind != StmtKind::If || !inBody || write.how != How::Update) continue;
+    for (const Expr& term : conjunctsOf(outer->value))
+      if (const auto test = comparisonWith(term, write.place); test && same(test->other, write.stmt->value))
+        return write.stmt->update == UpdateOp::Min || write.stmt->update == UpdateOp::Max;
+  }
+  return false;
+}
+
 class RaceChecker {
  public:
   RaceChecker(const Stmt& loop, const Sources& sources, Diagnostics& diagnostics)
@@ -179,7 +190,7 @@ class RaceChecker {
       return setsFlag(inner) && !effects_.isLocal(inner.place->var);
     };
     const bool tested = stmt.var != nullptr || !std::all_of(stmt.body.begin(), stmt.body.end(), canWait) ||
-                        !stmt.other.empty();
+                        !stmt.other.empty() || isUnderOwnTest(write);
     const Access* store = leadingStore(write.field, effects_);
     if (write.how != How::Update || write.atOwn() || !tested || store == nullptr) return false;
     diagnostics_.report(Diag::TestedLateUpdate, write.range(), {textOf(write.place)})

@@ -57,6 +57,11 @@ bool isNarrowed(const Expr& value) {
          value->type.isFloating() == value->operands[0]->type.isFloating();
 }
 
+/// An offer beyond the range of a narrower integer changes nothing, and must not wrap into it.
+Expr withinRange(UpdateOp op, const Expr& offer, const Type& narrow) {
+  return combined(op, offer, convert(offer->type, identityOf(op, narrow)), offer->range);
+}
+
 /// `place == other` in a wider integer type, with `other` in the place's. It suits a claim, which keeps its
 /// test.
 std::optional<Comparison> widerEquality(const Expr& test, const Expr& place) {
@@ -129,8 +134,7 @@ class UpdateFinder {
       return false;
     if ((op == UpdateOp::Min || op == UpdateOp::Max) && type.isInteger() && wide->type != type) {
       if (!keepsOrder(type, wide->type)) return false;
-      // A value beyond the place's range changes nothing, and must not wrap into it.
-      terms = binary(wide->op, terms, convert(wide->type, identityOf(*op, type)), terms->range);
+      terms = withinRange(*op, terms, type);
     }
     const bool logical = wide->op == Op::And || wide->op == Op::Or;
     const bool exact =
@@ -174,7 +178,8 @@ class UpdateFinder {
     }
     std::optional<Comparison> comparison = comparisonWith(test, place);
     if (!comparison) comparison = widerEquality(test, place);
-    if (!comparison && isNarrowed(value) && !isOwn(place)) {
+    const bool testsWide = !comparison && isNarrowed(value) && !isOwn(place);
+    if (testsWide) {
       value = value->operands[0];
       comparison = comparisonWith(test, convert(value->type, place));
       if (comparison && comparison->op == Op::Equal) return std::nullopt;
@@ -193,24 +198,22 @@ class UpdateFinder {
     const bool strict = test->op != Op::Not && (op == Op::Less || op == Op::Greater);
     if (op == Op::NotEqual || !sameValue(comparison->other, value) || (isOwn(place) && !strict))
       return std::nullopt;
-    return update(op == Op::Greater || op == Op::GreaterEqual ? UpdateOp::Min : UpdateOp::Max, store.place,
-                  store.value, store.range);
-  }
-
-  /// A claim's value may fail where its test is false, and a narrowed one may wrap.
-  bool needsItsTest(const Stmt& update) const {
-    const Expr value = effects_.definitions().resolve(update.value);
-    return update.update == UpdateOp::Claim || (isNarrowed(value) && value->type.isInteger());
+    const UpdateOp extreme = op == Op::Greater || op == Op::GreaterEqual ? UpdateOp::Min : UpdateOp::Max;
+    const bool mayWrap = testsWide && value->type.isInteger();
+    return update(extreme, store.place,
+                  mayWrap ? convert(place->type, withinRange(extreme, value, place->type)) : store.value,
+                  store.range);
   }
 
   /// In `if (v < x) MIN(x, v);` the test adds nothing.
   void dropImpliedTest(Stmt& branch) const {
     if (branch.body.size() != 1 || !branch.other.empty()) return;
-    const Stmt& inner = branch.body.front();
+    Stmt& inner = branch.body.front();
     if (inner.kind != StmtKind::Update || inner.update == UpdateOp::Claim || !inner.other.empty()) return;
     std::vector<Expr> terms = conjunctsOf(branch.value);
     const std::optional<Stmt> implied = terms.empty() ? std::nullopt : updateFor(inner, terms.back());
-    if (!implied || implied->update != inner.update || needsItsTest(*implied)) return;
+    if (!implied || implied->update != inner.update) return;
+    inner.value = implied->value;
     terms.pop_back();
     branch.value = allOf(terms);
   }
@@ -242,10 +245,11 @@ class UpdateFinder {
             !canMoveUp({branch.body.begin(), store}, *store, attempt, found->body))
           continue;
         std::move(store + 1, branch.body.end(), std::back_inserter(found->body));
-        // What the test guarded may fail where the test is false, so the test stays before it.
-        const bool guards = needsItsTest(*found) || std::any_of(term + 1, terms.end(), [](const Expr& later) {
-                              return mayFail(later);
-                            });
+        // What the test guarded, a claim's value included, may fail where it is false. So it stays before
+        // that.
+        const bool guards =
+            found->update == UpdateOp::Claim ||
+            std::any_of(term + 1, terms.end(), [](const Expr& later) { return mayFail(later); });
         if (!guards) terms.erase(term);
         emit(std::move(*found), std::move(attempt), allOf(terms), std::move(branch.other), out);
         return true;
