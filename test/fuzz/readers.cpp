@@ -12,7 +12,8 @@ namespace {
 
 using namespace fal::rt;
 
-bool isSound(const Topology& graph) {
+/// Ratings write their ids without the side, which a search for one needs.
+bool isSound(const Topology& graph, bool ratings) {
   const Adjacency& out = graph.out;
   if (out.offsets.size() != graph.points + size_t{1} || out.offsets[0] != 0 ||
       out.offsets[graph.points] != graph.edges() || !std::is_sorted(out.offsets.begin(), out.offsets.end()) ||
@@ -20,7 +21,7 @@ bool isSound(const Topology& graph) {
     return false;
   for (int32_t p = 0; p < graph.points; ++p)
     if (!std::is_sorted(&out.ends[out.offsets[p]], &out.ends[out.offsets[p + 1]]) ||
-        (p < 100 && graph.ids->find(idOf(graph.ids.get(), p)) < 0))
+        (p < 100 && !ratings && graph.ids->find(idOf(graph.ids.get(), p)) < 0))
       return false;
   return std::all_of(out.ends.begin(), out.ends.end(),
                      [&](int32_t end) { return end >= 0 && end < graph.points; });
@@ -48,7 +49,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   options.ratings = size / 48 % 4 == 1;
   bool sound = true;
   try {
-    sound = isSound(readGraph(path, options));
+    sound = isSound(readGraph(path, options), options.ratings);
   } catch (const Error&) {
     // That is how bad input ends.
   }
