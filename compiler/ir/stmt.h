@@ -105,8 +105,7 @@ enum class Action {
   /// Runs the bodies of the statements in `body` at the same time; made by separate-sections.
   Sections,
   /// On the host, (variables...): saves or restores them at the save point numbered `integer`. In a step:
-  /// where a
-  /// run goes on from it.
+  /// where a run goes on from it.
   SavePoint,
   // Made by passes, for device code.
   RunStage,  ///< in a step: runs the stage numbered `integer`

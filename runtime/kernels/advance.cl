@@ -1,9 +1,8 @@
 // What one worker does between phases: the region's step, and the plan of the stage that it asks for.
 //
 // Expects FAL_CONTEXT, FAL_STAGES for FAL_DISPATCH, and:
-// - FAL_REGION(step)(c, after) runs the scalar code that follows the stage `after`. It gives the next stage,
-// 0
-//   at the end, or a negative number to hand over to the driver.
+// - FAL_REGION(step)(c, after) runs the scalar code that follows the stage `after`. It gives the next
+//   stage, 0 at the end, or a negative number to hand over to the driver.
 // - Each stage's plan(c) prepares its next phase and gives a guess of its cost in edges, or 0 if it is done.
 
 FAL_INLINE long FAL_REGION(plan)(FAL_CONTEXT* c, int stage) {

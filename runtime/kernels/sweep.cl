@@ -4,8 +4,8 @@
 //   start(c), finish(c)   around each chunk
 //   item(c, i)            the body
 // and either FAL_GRAPH, whose points are the items, or:
-//   count(c)              how many there are; each partition takes a run of them, the first partition the
-//   first FAL_RECEIVES          if instead each partition has items of its own, which an exchange brought
+//   count(c)              how many there are; the partitions take runs of them, in order
+//   FAL_RECEIVES          if instead each partition has items of its own, which an exchange brought
 
 #ifdef FAL_RECEIVES
 #define FAL_IS_USED FAL_PARTITIONED

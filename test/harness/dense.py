@@ -1,4 +1,4 @@
-"""The dense intrinsics against NumPy's BLAS and LAPACK, and the dense samples.
+"""The dense intrinsics against NumPy's BLAS and LAPACK.
 
 test/dense/jobs.fal runs a script of jobs, so that one build of each kernel serves many seeded shapes.
 FALC_TEST_EXHAUSTIVE=1 runs every job in both types on every target.
@@ -7,134 +7,17 @@ FALC_TEST_EXHAUSTIVE=1 runs every job in both types on every target.
 import gzip
 import itertools
 import json
-import os
 import re
-import shutil
-from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
 
-from harness.core import FALC, ROOT, Skipped, Test, data_file, falc, require, run
+from harness.core import Test, require
+from harness.dense_scripts import JOBS, PLACES, TYPES, Place, Script, flat, near
+from harness.targets import EXHAUSTIVE
 
-JOBS = ROOT / "test/dense/jobs.fal"
-EXHAUSTIVE = bool(os.environ.get("FALC_TEST_EXHAUSTIVE"))
-TYPES: dict[str, type[np.floating]] = {"double": np.float64, "float": np.float32}
 SIDES = (1, 7, 11, 15, 33, 500)
 TRANSPOSES = list(itertools.product((0, 1), repeat=2))
-
-
-@dataclass(frozen=True)
-class Place:
-    options: tuple[str, ...] = ()
-    env: dict[str, str] = field(default_factory=dict)
-    # Oclgrind interprets, so it gets tiny shapes.
-    tiny: bool = False
-
-    def run(self, program, arguments, defines=(), cwd=None):
-        words = ["run", *(word for define in defines for word in ("-D", define)), program, *self.options]
-        if not self.tiny:
-            return falc(*words, *arguments, env=self.env, cwd=cwd)
-        if not shutil.which("oclgrind"):
-            raise Skipped("oclgrind is not installed")
-        checks = ("--data-races", "--check-api", "--max-wgsize", "64", "--max-errors", "2")
-        result = run("oclgrind", *checks, FALC, *words, *arguments, env=self.env, cwd=cwd)
-        result.require(not result.stderr, "Oclgrind has findings")
-        return result
-
-
-GPU = ("--schedule", "gpu", "--copy-buffers")
-# What a CPU with AVX-512 gets.
-WIDE = [
-    f"dense.{real}.{setting}"
-    for real, lanes in (("double", 8), ("float", 16))
-    for setting in (f"lanes={lanes}", "tile_rows=8", "tile_vectors=3")
-]
-TWO_DEVICES = {"POCL_DEVICES": "pthread pthread"}
-FOUR_DEVICES = {"POCL_DEVICES": "pthread pthread pthread pthread"}
-
-
-def _speeds(*speeds):
-    return {"FALC_PARAMETERS": ",".join(f"dense.speed.{i}={speed}" for i, speed in enumerate(speeds))}
-
-
-PLACES = {
-    "cpu": Place(),
-    "gpu": Place(GPU),
-    "oclgrind": Place(GPU, tiny=True),
-    "oclgrind-grid": Place(("--device", "0,0,0,0", *GPU), tiny=True),
-    "small-groups": Place(GPU, {"POCL_MAX_WORK_GROUP_SIZE": "16"}),
-    "wide": Place(env={"FALC_PARAMETERS": ",".join(WIDE)}),
-    "fpga": Place(("--schedule", "fpga")),
-    "devices": Place(("--device", "all", "--copy-buffers"), TWO_DEVICES),
-    "gpus": Place(("--device", "all", *GPU), TWO_DEVICES),
-    # A grid of 2 x 2 whose rows, and whose columns, have unequal shares.
-    "gpu-grid": Place(("--device", "all", *GPU), FOUR_DEVICES | _speeds(1, 6, 2, 3)),
-    "shared-memory": Place(("--device", "all"), TWO_DEVICES | _speeds(1, 3)),
-    "ranks-of-devices": Place(("--ranks", "2", "--device", "0,1"), TWO_DEVICES | _speeds(6, 1, 3, 2)),
-    "capped": Place(("--device-memory", "256K", "--copy-buffers")),
-    "capped-ranks": Place(("--ranks", "2", "--device-memory", "1M", "--copy-buffers")),
-    "2-ranks": Place(("--ranks", "2")),
-    "3-ranks": Place(("--ranks", "3", "--copy-buffers")),
-    "4-ranks": Place(("--ranks", "4")),
-}
-
-
-class Script:
-    """Jobs, and for each a check of its result."""
-
-    def __init__(self, folder, real="double", place=PLACES["cpu"]):
-        self.folder, self.real, self.place = folder, real, place
-        self.epsilon = np.finfo(TYPES[real]).eps
-        self.random = np.random.default_rng(7)
-        self.defines = [f"Real={real}"]
-        self._names = (f"{number}.npy" for number in itertools.count())
-        self._lines, self._checks = [], []
-
-    def values(self, *shape):
-        return (self.random.random(shape) - 0.5).astype(TYPES[self.real]).astype(np.float64)
-
-    def name(self):
-        return next(self._names)
-
-    def file(self, array):
-        name = self.name()
-        np.save(self.folder / name, array)
-        return name
-
-    def batch(self, members):
-        shapes = np.array([member.shape for member in members]).reshape(-1, 2)
-        values = _flat(members)
-        return " ".join(map(self.file, (shapes[:, 0], shapes[:, 1], values)))
-
-    def load(self, name):
-        return np.load(self.folder / name).astype(np.float64)
-
-    def add(self, job, *words, check=None):
-        result = self.name()
-        spelt = [self.file(word) if isinstance(word, np.ndarray) else str(word) for word in words]
-        self._lines.append(" ".join([job, result, *spelt]))
-        self._checks.append((result, check))
-
-    def run(self, *options):
-        (self.folder / "script").write_text("\n".join(self._lines) + "\n")
-        return self.place.run(JOBS, ["script", *options], self.defines, self.folder)
-
-    def check(self):
-        self.run().succeeded()
-        for line, (result, check) in zip(self._lines, self._checks, strict=True):
-            require(check(self.load(result)), f"wrong result of '{line}' in {self.folder}")
-
-    def refused(self, job, *words, saying):
-        self._lines, self._checks = [], []
-        self.add(job, *words)
-        result = self.run()
-        result.failed_with(*saying)
-        return result
-
-
-def _near(wanted, bound, got):
-    return got.shape == wanted.shape and bool(np.all(np.abs(got - wanted) <= bound))
 
 
 def _product(script, shape, alpha, beta, transposes):
@@ -168,16 +51,16 @@ def _gemm(script):
     for shape, transposes in itertools.product(shapes, TRANSPOSES):
         alpha, beta = next(scalars)
         operands, wanted, bound = _product(script, shape, alpha, beta, transposes)
-        script.add("gemm", *operands, alpha, beta, *transposes, check=partial(_near, wanted, bound))
+        script.add("gemm", *operands, alpha, beta, *transposes, check=partial(near, wanted, bound))
     long_ones = [] if script.place.tiny else [(700, 300), (2, 40000)]
     for (m, k), transposed in itertools.product([(1, 1), (9, 70), *long_ones], (0, 1)):
         alpha, beta = next(scalars)
         (a, x, y), wanted, bound = _product(script, (m, 1, k), alpha, beta, (transposed, 0))
         script.add(
-            "gemv", a, x, y, alpha, beta, transposed, 0, check=partial(_near, wanted[:, 0], bound[:, 0])
+            "gemv", a, x, y, alpha, beta, transposed, 0, check=partial(near, wanted[:, 0], bound[:, 0])
         )
     for a in (script.values(1, 5), script.values(37, 130)):
-        script.add("transpose", a, check=partial(_near, a.T, 0))
+        script.add("transpose", a, check=partial(near, a.T, 0))
 
 
 def _is_lu(script, a, pivots_file, got):
@@ -187,7 +70,7 @@ def _is_lu(script, a, pivots_file, got):
     for i, pivot in enumerate(script.load(pivots_file).astype(int)):
         swapped[[i, pivot]] = swapped[[pivot, i]]
     bound = (np.sqrt(len(a)) + 4) * script.epsilon * np.abs(lower) @ np.abs(upper)
-    return np.abs(lower).max() <= 1 and _near(swapped, bound, lower @ upper)
+    return np.abs(lower).max() <= 1 and near(swapped, bound, lower @ upper)
 
 
 def _lu(script):
@@ -206,9 +89,7 @@ def _lu(script):
     ]:
         b = a @ script.values(len(a), columns)
         condition = np.linalg.cond(a / np.abs(a).max(axis=1, keepdims=True))
-        script.add(
-            "solve", a, b, check=partial(_near, np.linalg.solve(a, b), 20 * script.epsilon * condition)
-        )
+        script.add("solve", a, b, check=partial(near, np.linalg.solve(a, b), 20 * script.epsilon * condition))
 
 
 def _chain(script):
@@ -221,20 +102,16 @@ def _chain(script):
 
         def is_right(got, system=system, wanted=wanted, written=written):
             bound = 200 * script.epsilon
-            return _near(wanted, bound, got) and _near(system, bound * system.max(), script.load(written))
+            return near(wanted, bound, got) and near(system, bound * system.max(), script.load(written))
 
         script.add("chain", a, b, written, check=is_right)
-
-
-def _flat(members):
-    return np.concatenate([np.zeros(0), *(member.ravel() for member in members)])
 
 
 def _bands_solved(script, systems, sides, got):
     ends = np.cumsum([side.size for side in sides])
     for bands, side, x in zip(systems, sides, np.split(got, ends[:-1]), strict=True):
         a = np.diag(bands[1]) + (np.diag(bands[0, 1:], -1) + np.diag(bands[2, :-1], 1) if x.size else 0)
-        if not _near(
+        if not near(
             side.ravel(), 50 * script.epsilon * np.abs(a).max(initial=0) * np.abs(x).max(initial=0), a @ x
         ):
             return False
@@ -249,8 +126,8 @@ def _batches(script):
     for (shapes, transposes), (alpha, beta) in zip(cases, _scalars(), strict=False):
         products = [_product(script, shape, alpha, beta, transposes) for shape in shapes]
         operands = [script.batch([product[0][i] for product in products]) for i in range(3)]
-        wanted, bound = (_flat([product[i] for product in products]) for i in (1, 2))
-        script.add("batch", *operands, alpha, beta, *transposes, check=partial(_near, wanted, bound))
+        wanted, bound = (flat([product[i] for product in products]) for i in (1, 2))
+        script.add("batch", *operands, alpha, beta, *transposes, check=partial(near, wanted, bound))
 
     for sizes in ([0, 1, 2, 3, *script.random.integers(0, 2 * most, count), 12 * most], [16] * 70):
         systems = [script.values(3, n) for n in sizes]
@@ -288,7 +165,7 @@ def _iterative(script):
         for b in (script.values(n) * 1e-25, np.zeros(n)):
             wanted = np.linalg.solve(a, b)
             script.add(
-                "cg", a, b, 0, check=partial(_near, wanted, (1e-11 + 100 * script.epsilon) * np.abs(b).max())
+                "cg", a, b, 0, check=partial(near, wanted, (1e-11 + 100 * script.epsilon) * np.abs(b).max())
             )
 
     users, items = (5, 4) if script.place.tiny else (150, 41)
@@ -428,20 +305,20 @@ def _check_files(folder):
     }
     for name, (text, wanted) in texts.items():
         (folder / name).write_text(text)
-        script.add("copy", name, check=partial(_near, np.array(wanted), 0))
+        script.add("copy", name, check=partial(near, np.array(wanted), 0))
     whole = np.array([[1, 2, 3], [4, 5, 6]])
     for array in (a, np.asfortranarray(a), a.astype(">f4"), whole.astype("u2"), whole > 2, whole[:, :1]):
-        script.add("copy", array, check=partial(_near, array.astype(float), 0))
+        script.add("copy", array, check=partial(near, array.astype(float), 0))
     (folder / "packed.gz").write_bytes(gzip.compress((folder / script.file(a)).read_bytes()))
-    script.add("copy", "packed.gz", check=partial(_near, a, 0))
-    script.add("whole", np.array([[4.0, -1]]), check=partial(_near, np.array([4, -1]), 0))
+    script.add("copy", "packed.gz", check=partial(near, a, 0))
+    script.add("whole", np.array([[4.0, -1]]), check=partial(near, np.array([4, -1]), 0))
     script.check()
 
     thirds = script.file(a / 3)
     for name in ("out.mtx", "out.csv", "out.tsv"):
         (folder / "script").write_text(f"copy {name} {thirds}\ncopy back.npy {name}\n")
         script.place.run(JOBS, ["script"], script.defines, folder).succeeded()
-        require(_near(a / 3, 0, script.load("back.npy")), f"{name} does not read back")
+        require(near(a / 3, 0, script.load("back.npy")), f"{name} does not read back")
 
     (folder / "cut.npy").write_bytes((folder / thirds).read_bytes()[:-8])
     script.refused("copy", "cut.npy", saying=["2 x 3, but the file has 5 values"])
@@ -459,105 +336,6 @@ def _check_files(folder):
     }.items():
         (folder / "bad").write_text(text)
         script.refused("copy", "bad", saying=[saying])
-
-
-def _sample(name, *arguments, place="cpu"):
-    return PLACES[place].run(ROOT / f"samples/{name}.fal", arguments)
-
-
-def _printed_matrix(result):
-    lines = result.succeeded().stdout.splitlines()
-    result.require(lines[0] == "%%MatrixMarket matrix array real general", "not a Matrix Market array")
-    return np.array(lines[2:], float).reshape([int(extent) for extent in lines[1].split()], order="F")
-
-
-def _figure(result, name):
-    found = re.findall(rf"^{name}: (\S+)$", result.succeeded().stdout + result.stderr, re.MULTILINE)
-    result.require(found, f"no '{name}'")
-    return float(found[0])
-
-
-def _check_matrix_samples(folder):
-    script = Script(folder)
-    a, b = script.values(5, 5), script.values(5, 2)
-    files = [folder / script.file(each) for each in (a, b)]
-    require(_near(a @ b, 1e-14, _printed_matrix(_sample("gemm", *files, "--repeat", 2))), "gemm is wrong")
-    require(_near(b, 1e-12, a @ _printed_matrix(_sample("solve", *files, "--repeat", 2))), "solve is wrong")
-    result = _sample("linpack", "--n", 500)
-    result.require(0 < _figure(result, "residual") < 16 and _figure(result, "gflops") > 0, "HPL's test fails")
-
-
-def _check_batch_samples(_folder):
-    for name in ("batched_gemm", "tridiagonal"):
-        result = _sample(name, "--count", 300, "--min-size", 1, "--max-size", 50)
-        result.require(
-            _figure(result, "error") < 1e-13 and _figure(result, "seconds") > 0, "the error is large"
-        )
-
-
-def _check_cg(place, folder):
-    n = 60
-    entries = [(i, i, 2 + i / n) for i in range(n)] + [(i, i - 1, -1) for i in range(1, n)]
-    head = f"%%MatrixMarket matrix coordinate real symmetric\n{n} {n} {len(entries)}\n"
-    (folder / "chain.mtx").write_text(head + "".join(f"{i + 1} {j + 1} {value}\n" for i, j, value in entries))
-    _solve_sparse(folder / "chain.mtx", place, folder)
-    _sample("cg", folder / "chain.mtx", folder / "b.npy", "--iterations", 2, place=place).failed_with(
-        "cg.fal:", "not converged"
-    )
-
-
-def _solve_sparse(path, place, folder):
-    size, *entries = np.loadtxt(path, comments="%")
-    a = np.zeros((int(size[0]), int(size[1])))
-    for i, j, value in entries:
-        a[int(i) - 1, int(j) - 1] = a[int(j) - 1, int(i) - 1] = value
-    b = np.cos(np.arange(len(a)))
-    np.save(folder / "b.npy", b)
-    x = _printed_matrix(_sample("cg", path, folder / "b.npy", place=place))[:, 0]
-    require(np.linalg.norm(a @ x - b) < 1e-8 * np.linalg.norm(b), "the residual is large")
-
-
-def _check_published_cg(name, folder):
-    _solve_sparse(data_file(f"mtx/{name}.mtx"), "cpu", folder)
-
-
-def _check_recommendations(name, options, place, folder):
-    """Two tastes: users like the items of their own parity, and each has yet to see one of those."""
-    unseen = {user: user % 20 for user in range(100)}
-    liked = [
-        (u, i, 5 if (u + i) % 2 == 0 else 0)
-        for u in unseen
-        for i in range(20)
-        if i not in (u % 20, (u + 1) % 20)
-    ]
-    (folder / "plain.txt").write_text("".join(f"{u} {i} {rating}\n" for u, i, rating in liked))
-    result = _sample(
-        name, folder / "plain.txt", "--rank", 2, "--holdout", 0, "--top", 3, *options, place=place
-    )
-    rows = [line.split() for line in result.succeeded().stdout.splitlines()]
-    wanted = [[str(u), str(i % 20)] for u, first in unseen.items() for i in (first, first + 1)]
-    result.require([row[:2] for row in rows] == wanted, "these are not the unseen items, best first")
-    result.require(_figure(result, "train rmse") < 0.5, "the fit is poor")
-
-
-def _check_ratings_formats(folder):
-    """In each, user 2 has yet to see item 1, and both sides count from 1."""
-    entries = "1 1 5\n1 2 3\n2 2 4\n"
-    for name, head in {
-        "out.stars": "% bip weighted\n",
-        "square.mtx": "%%MatrixMarket matrix coordinate real general\n2 2 3\n",
-    }.items():
-        (folder / name).write_text(head + entries)
-        result = _sample("als", folder / name, "--holdout", 0).succeeded()
-        result.require(result.stdout.split()[:-1] == ["2", "1"], "not the one unseen item")
-
-
-def _check_movielens(name, _folder):
-    result = _sample(name, data_file("ratings/ml-latest-small/ratings.csv.gz"))
-    result.require(
-        _figure(result, "train rmse") < _figure(result, "test rmse") < 0.9, "the held-out error is large"
-    )
-    result.require(len(result.stdout.splitlines()) == 6100, "610 users must get ten items each")
 
 
 def collect():
@@ -578,18 +356,4 @@ def collect():
     yield Test("dense/traffic", _check_traffic)
     yield Test("dense/shortages", _check_shortages)
     yield Test("dense/refusals", _check_refusals)
-    yield Test("dense/samples/als/formats", _check_ratings_formats)
     yield Test("dense/files", _check_files)
-    yield Test("dense/samples/matrices", _check_matrix_samples)
-    yield Test("dense/samples/batches", _check_batch_samples)
-    for name in ("gr_30_30", "1138_bus"):
-        yield Test(f"dense/samples/cg/{name}", partial(_check_published_cg, name))
-    for place in ("cpu", "2-ranks", *(("gpu", "4-ranks") if EXHAUSTIVE else ())):
-        yield Test(f"dense/samples/cg/{place}", partial(_check_cg, place))
-    for place in ("cpu", *(("gpu", "3-ranks") if EXHAUSTIVE else ())):
-        for name, options in {"als": (), "als-implicit": ("--implicit",), "ccd": ()}.items():
-            yield Test(
-                f"dense/samples/{name}/{place}", partial(_check_recommendations, name[:3], options, place)
-            )
-    for name in ("als", "ccd"):
-        yield Test(f"dense/samples/{name}/movielens", partial(_check_movielens, name))

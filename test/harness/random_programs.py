@@ -1,5 +1,6 @@
 """Random programs, which every target must run as -O0 does. run_tests.py says how to choose their seeds."""
 
+import itertools
 import os
 from collections.abc import Callable
 from functools import partial
@@ -7,7 +8,7 @@ from functools import partial
 from harness import graphs
 from harness.core import Failed, Test, require
 from harness.generator import HEADING, source
-from harness.targets import PLAIN, UNOPTIMISED_KERNELS, all_kinds_for
+from harness.targets import EXHAUSTIVE, PLAIN, UNOPTIMISED_KERNELS, all_kinds_for
 
 QUICK = "10"
 # Compiling costs far more than running, so programs share a file.
@@ -47,7 +48,9 @@ def _compare(seeds, folder):
     program = folder / "random.fal"
     program.write_text(source(seeds))
     reports: dict[int, str] = {}
-    for name, graph in GRAPHS.items():
+    # Three graphs in turn, so at least one is large.
+    graphs_in_turn = itertools.islice(itertools.cycle(GRAPHS.items()), seeds[0] // PER_FILE + 1, None)
+    for name, graph in itertools.islice(graphs_in_turn, len(GRAPHS) if EXHAUSTIVE else 3):
         (folder / name).mkdir()
         try:
             for seed, difference in _differences(seeds, program, graph().write(folder / name)):

@@ -1,90 +1,6 @@
-"""Writes random legal Fal programs whose results do not depend on the choices that the language leaves.
+"""Families that each vary one pattern which the passes look for."""
 
-They are built from what the passes rewrite, and from near misses of the passes' preconditions. Floating
-sums have small whole terms, so their order changes nothing.
-"""
-
-import random
-from abc import ABC, abstractmethod
-from dataclasses import dataclass
-
-HEADING = "# seed "
-NUMBERS = ("int", "int", "long", "unsigned", "float", "double")
-OPPOSITE = {"outnbrs": "innbrs", "innbrs": "outnbrs", "nbrs": "nbrs"}
-
-
-class Writer(ABC):
-    """Draws the body of a function of the graph `g`."""
-
-    def __init__(self, draw):
-        self.draw = draw
-
-    @abstractmethod
-    def body(self) -> str: ...
-
-    def pick(self, *choices):
-        return self.draw.choice(choices)
-
-    def chance(self, probability):
-        return self.draw.random() < probability
-
-    def maybe(self, probability, text):
-        return text if self.chance(probability) else ""
-
-    def noise(self, point, limit):
-        return f"(int)(hash({point}.x + {self.draw.randrange(1000)}) % {limit})"
-
-    def side(self):
-        return self.pick("outnbrs", "outnbrs", "innbrs", "nbrs")
-
-    def graph(self):
-        """A declaration, and the name of the graph to walk."""
-        if self.chance(0.85):
-            return "", "g"
-        kept = self.pick("e.weight % 5 != 0", "e.src < e.dst", "(e.src.x + e.dst.x) % 4 != 1")
-        return f"Graph<int> h = subgraph (e In g.edges) ({kept});", "h"
-
-    def seeds(self):
-        """A condition that few points pass, or many."""
-        return self.pick("p.x == 0", "p.x == 0", f"{self.noise('p', 200)} == 0 || p.x == 1", "p.x % 3 == 0")
-
-    def improvement(self, op, place, value, then=""):
-        """One spelling of `if (MIN(place, value)) then`."""
-        better, worse = ("<", ">") if op == "MIN" else (">", "<")
-        store = f"{{ {place} = {value}; {then} }}"
-        spellings = [
-            f"if ({op}({place}, {value})) {{ {then} }}",
-            f"if ({value} {better} {place}) {store}",
-            f"if ({place} {worse} {value}) {store}",
-            f"if ({place} {better}= {value}) {{}} else {store}",
-            f"if ({value} {better} {place}) {{ if ({op}({place}, {value})) {{ {then} }} }}",
-            f"{{ bool won = {op}({place}, {value}); int odd = p.x % 2; if (won && odd < 2) {{ {then} }} }}",
-        ]
-        if not then:
-            spellings += [
-                f"{op}({place}, {value});",
-                f"{place} = {op.lower()}({place}, {value});",
-                f"{place} = {value} {better} {place} ? {value} : {place};",
-            ]
-        if then.startswith("changed = true;"):
-            rest = then.removeprefix("changed = true;")
-            flagged = f"{op}({place}, {value}, changed)"
-            spellings += 2 * [f"if ({flagged}) {{ {rest} }}" if rest.strip() else f"{flagged};"]
-            spellings.append(f"while (true) {{ if ({place} {better}= {value}) break; {store} break; }}")
-            if not rest.strip():
-                spellings.append(f"changed |= {op}({place}, {value});")
-        return self.pick(*spellings)
-
-    def until_settled(self, body):
-        """Repeats `body` while it sets `changed`, and counts in `rounds`."""
-        loop = self.pick(
-            f"while (changed) {{ changed = false; {body} rounds++; }}",
-            f"do {{ changed = false; {body} rounds++; }} while (changed);",
-            f"for (;; rounds++) {{ changed = false; {body} if (!changed) break; }}",
-            f"for (; changed && rounds < 100000; rounds++) {{ changed = false; {body} }}",
-            f"while (changed) {{ changed = false; {body} assert(++rounds < g.npoints + 90000); }}",
-        )
-        return f"bool changed = true; int rounds = 0; {loop}"
+from harness.generator.writer import NUMBERS, OPPOSITE, Writer
 
 
 class FixedPoint(Writer):
@@ -404,195 +320,44 @@ class Changes(Writer):
             printf("%d %d %d\\n", h.npoints, h.nedges, sum); }}"""
 
 
-@dataclass
-class Role:
-    """What one loop does with a property or a scalar."""
-
-    name: str
-    # "own": read and written at the loop's point alone. "led": the same, and updated at neighbours.
-    # "shared": updated anywhere, and not read.
-    kind: str
-    operator: str
-
-
-class Rounds(Writer):
-    """Any loops, for a fixed number of rounds. No iteration reads where another may write."""
-
-    def __init__(self, draw):
-        super().__init__(draw)
-        self.types = {name: self.pick(*NUMBERS, "bool") for name in "abcd"}
-        self.scalars = {"k": self.pick("int", "long"), "m": self.pick("int", "long", "double")}
-        self.grouped = self.chance(0.15)
-        self.roles: dict[str, Role] = {}
-
-    def place(self, name, point):
-        if name in self.scalars:
-            return name
-        return f"all[{point}].{name}" if self.grouped else f"{name}[{point}]"
-
-    def readable(self, point):
-        kinds = ("own", "led") if point == "p" else ()
-        return [name for name in self.types if name not in self.roles or self.roles[name].kind in kinds]
-
-    def term(self, points, extra=()):
-        """A small number."""
-        point = self.pick(*points)
-        scalars = [f"(int)((long){name} % 16)" for name in self.scalars if name not in self.roles]
-        fields = [f"(int)((long){self.place(name, point)} % 16)" for name in self.readable(point)]
-        rare = ["round", *scalars] if self.chance(0.25) else []
-        return self.pick(*fields, *fields, *extra, *rare, f"{point}.x % 13", str(self.draw.randrange(9)))
-
-    def value(self, points, extra=()):
-        a, b = self.term(points, extra), self.term(points, extra)
-        return self.pick(a, a, f"{a} + 1", f"({a} + {b}) % 16", f"min({a}, {b})", f"({a} > 5 ? {b} : 2)")
-
-    def condition(self, point):
-        field = self.place(self.pick(*self.readable(point)), point)
-        bound = self.pick("3", "12", *(name for name in self.scalars if name not in self.roles))
-        level = self.pick("round", "round", "round + 1", "round / 2", "9 - round", "round % 3", bound)
-        return self.pick(
-            *(f"{field} == {level}", f"{field} == {level}", f"{field} < {bound}", f"{field} > {bound}"),
-            *(f"!{field}", f"{field} != 0", f"{point}.x % 5 == 0"),
-        )
-
-    def operator(self, name):
-        kind = {**self.types, **self.scalars}[name]
-        if kind == "bool":
-            return self.pick("|=", "= true", "= false")
-        bits = () if kind in ("float", "double") else ("|=", "&=")
-        return self.pick("MIN", "MAX", "MIN", "MAX", "+=", "= 7", "claim", *bits)
-
-    def write(self, role, point, value):
-        place = self.place(role.name, point)
-        if role.operator in ("MIN", "MAX"):
-            typed = f"({({**self.types, **self.scalars})[role.name]})({value})"
-            flag = "changed = true;" if role.kind == "shared" and self.chance(0.4) else ""
-            return self.improvement(role.operator, place, typed, flag)
-        if role.operator == "claim":
-            return f"if ({place} == 2) {{ {place} = 9; {self.maybe(0.5, 'claims++;')} }}"
-        return f"{place} {role.operator};" if " " in role.operator else f"{place} {role.operator} {value};"
-
-    def own_write(self, role, extra):
-        value = self.value(["p"], extra)
-        if role.kind == "own" and self.chance(0.5):
-            return self.write(role, "p", value)
-        # The remainder keeps it from spelling an update.
-        return f"{self.place(role.name, 'p')} = ({value}) % 15;"
-
-    def guarded(self, probability, point, text):
-        return f"if ({self.condition(point)}) {{ {text} }}" if self.chance(probability) else text
-
-    def neighbour_loop(self, extra):
-        extra = [*extra, "g.getweight(p, t) % 8"]
-        writes = [
-            self.guarded(0.25, self.pick("p", "t"), self.write(role, "t", self.value(["p", "p", "t"], extra)))
-            for role in self.roles.values()
-            if role.kind != "own"
-        ]
-        if not writes or self.chance(0.15):
-            term = self.term(["t"], extra[-1:])
-            writes.append(self.pick(f"near = max(near, {term});", f"near += {term};", f"near += {term} > 3;"))
-        return f"foreach (t In p.{self.side()}) {{ {' '.join(writes)} }}"
-
-    def loop(self):
-        self.roles = {}
-        for name in self.draw.sample(list(self.types), self.pick(1, 1, 2, 2, 3)):
-            role = Role(
-                name, self.pick("own", "own", "shared", "shared", "shared", "led"), self.operator(name)
-            )
-            if role.kind == "led" and role.operator == "claim":
-                role.operator = "+="
-            self.roles[name] = role
-        if self.chance(0.2):
-            name = self.pick(*self.scalars)
-            self.roles[name] = Role(name, "shared", self.operator(name))
-
-        extra = ["early"] if self.chance(0.4) else []
-        parts = [
-            self.guarded(0.3, "p", self.own_write(role, extra))
-            for role in self.roles.values()
-            if role.kind != "shared"
-        ]
-        shared = [role for role in self.roles.values() if role.kind != "own"]
-        if shared and self.chance(0.2):
-            parts += [
-                self.write(role, f"g.points[{self.noise('p', 'g.npoints')}]", self.value(["p"], extra))
-                for role in shared
-            ]
-        elif shared or self.chance(0.3):
-            visit = self.neighbour_loop(extra)
-            parts.insert(self.draw.randint(0, len(parts)), visit)
-            if "near" in visit:
-                parts = ["int near = 0;", *parts, "seen[p] = near;"]
-        if extra:
-            parts.insert(0, f"int early = {self.value(['p'])};")
-        test = " && ".join(self.condition("p") for _ in range(self.pick(0, 1, 1, 1, 2)))
-        return f"foreach (p In g.points) {f'({test})' if test else ''} {{ {' '.join(parts)} }}"
-
-    def first_value(self):
-        return self.pick(self.noise("p", 16), self.noise("p", 4), "15 * (p.x > 2)")
-
-    def scalar_step(self):
-        somewhere = self.place(self.pick(*self.types), "g.points[round % g.npoints]")
-        step = self.pick(
-            *("k++;", "k = (k + 5) % 16;", "m = 0;", "m = round;", f"{somewhere} = round % 4;"),
-            *(f"k = (long){somewhere} % 16;", "if (round > 4 && !changed) break;", "continue;"),
-        )
-        return self.pick(f"if (round % 4 == 2) {{ {step} }}", f"if (round == 3) {{ {step} }}", step)
+class Features(Writer):
+    """Rows of matrices as features of points, and a vector that all points update."""
 
     def body(self):
-        if self.grouped:
-            fields = " ".join(f"{kind} {name};" for name, kind in self.types.items())
-            declarations = f"struct Fields {{ {fields} }}; Fields all[Point(g)];"
-        else:
-            declarations = " ".join(f"{kind} {name}[Point(g)];" for name, kind in self.types.items())
-        first = " ".join(f"{self.place(name, 'p')} = {self.first_value()};" for name in self.types)
-        steps = [self.loop() for _ in range(self.pick(1, 2, 2, 3))]
-        for _ in range(self.pick(0, 0, 1, 2)):
-            step = self.scalar_step()
-            steps.insert(len(steps) if step == "continue;" else self.draw.randint(0, len(steps)), step)
-        rounds = f"""for (int round = 0; round < {self.pick(4, 9, 12)}; round++) {{ changed = false;
-          {" ".join(steps)} {self.maybe(0.5, "if (changed) claims += 1000;")} }}"""
-        if self.chance(0.2):
-            rounds = f"for (turn In range(2)) {{ {rounds} {self.loop().replace('round', 'turn')} }}"
-        shown = ", ".join(self.types) if not self.grouped else "all"
-        return f"""{declarations} int seen[Point(g)]; long claims = 0; bool changed = false;
-          {" ".join(f"{kind} {name} = 4;" for name, kind in self.scalars.items())}
-          foreach (p In g.points) {{ {first} }} {rounds}
-          printf("%d %d %d\\n", k, (long)m, claims); output({shown}, seen);"""
+        real, width, side = self.pick("float", "double"), self.pick(1, 3), self.side()
+        step = self.pick(
+            f"foreach (t In p.{side}) for (j In range(f.cols)) next[p][j] += f[t][j];",
+            f"foreach (t In p.{side}) next[t][p.x % f.cols] += f[p][0];",
+            f"foreach (t In p.{side}) {{ {self.improvement('MAX', 'next[t][0]', 'f[p][f.cols - 1]')} }}",
+        )
+        return f"""Matrix<{real}> f(g, {width}), next(g, {width}); Vector<long> counts(5);
+          foreach (p In g.points) for (j In range(f.cols)) f[p][j] = {self.noise("p", 4)} + j;
+          for (int round = 0; round < 3; round++) {{
+            foreach (p In g.points) ({self.pick("true", self.seeds())}) {{ {step} }}
+            foreach (p In g.points) {{
+              for (j In range(f.cols)) next[p][j] = (long)next[p][j] % 7;
+              counts[(int)next[p][0] % 5] += 1;
+            }}
+            {self.pick("swap(f, next);", "f = next;")}
+          }}
+          long last[Point(g)]; foreach (p In g.points) last[p] = f[p][f.cols - 1];
+          for (i In range(counts.size)) printf("%d\\n", counts[i]);
+          output(last);"""
 
 
-FAMILIES: tuple[type[Writer], ...] = (
-    *[Rounds] * 9,
-    *[FixedPoint] * 5,
-    *[Levels] * 2,
-    *[Sums] * 2,
-    Peeling,
-    Structure,
-    *[Collections] * 2,
-    *[Changes] * 3,
-)
+class Sections(Writer):
+    """Two fixed points at once, on one graph or two, which may share a scalar."""
 
+    def section(self, graph, name, total):
+        offer = self.improvement("MIN", f"{name}[t]", f"{name}[p] + {self.pick(0, 1)}", "changed = true;")
+        loop = f"foreach (p In {graph}.points) ({name}[p] < INF) foreach (t In p.{self.side()}) {{ {offer} }}"
+        return f"""section {{ foreach (p In {graph}.points) ({self.seeds()}) {name}[p] = p.x % 7;
+          {self.until_settled(loop)}
+          foreach (p In {graph}.points) ({name}[p] < INF) {total} += {name}[p]; }}"""
 
-def _laid_out(text):
-    """One statement a line, so that a diagnostic or `falc explain` can be read."""
-    lines, line, depth, brackets = [], "", 0, 0
-    for character in " ".join(text.split()):
-        line += character
-        brackets += (character == "(") - (character == ")")
-        if character in "{};" and brackets == 0:
-            depth -= character == "}"
-            lines.append("  " * depth + line.strip())
-            depth += character == "{"
-            line = ""
-    return "\n".join(lines) + "\n"
-
-
-def source(seeds):
-    """A file that runs the program of each seed on one graph. A heading comes before each one's output."""
-    functions = []
-    for seed in seeds:
-        draw = random.Random(seed)
-        functions.append(f"void seed_{seed}(Graph<int> g) {{ {draw.choice(FAMILIES)(draw).body()} }}")
-    calls = " ".join(f'printf("{HEADING}{seed}\\n"); seed_{seed}(g);' for seed in seeds)
-    return "\n".join(map(_laid_out, [*functions, f"void main(Graph<int> g) {{ {calls} }}"]))
+    def body(self):
+        declaration, graph = self.graph()
+        return f"""{declaration} int a[Point(g)] = INF; int b[Point({graph})] = INF; long k = 0; long m = 0;
+          parallel sections {{
+            {self.section("g", "a", "k")} {self.section(graph, "b", self.pick("m", "m", "k"))} }}
+          printf("%d %d\\n", k, m); output(a); output(b);"""
