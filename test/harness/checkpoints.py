@@ -155,9 +155,9 @@ def refusals(folder):
 
 
 def _await_save(folder, process):
-    while not (folder / "saves/state.falc").exists():
-        require(process.poll() is None, "the run ended before it saved")
-        time.sleep(0.01)
+    """Or the end of the run, which a slow disk may let come first."""
+    while not (folder / "saves/state.falc").exists() and process.poll() is None:
+        time.sleep(0.005)
 
 
 def terminated(options, folder):
@@ -193,7 +193,7 @@ def killed(kills, folder):
     OPTIMISED.run(EVERYTHING, arguments, env=UNOPTIMISED_KERNELS).succeeded()
     wanted = [output.read_text(), (folder / "log.txt").read_text()]
     all_rounds = json.loads(stats.read_text())["rounds"]
-    while kills > 0:
+    for _ in range(20 * kills):
         output.unlink()
         ranks = ["--ranks", 3] if kills % 2 == 0 else []
         process = start(
@@ -201,9 +201,12 @@ def killed(kills, folder):
         )
         _await_save(folder, process)
         time.sleep(draw.random() * (1.5 if ranks else 0.1))
-        if process.poll() is None:
+        alive = process.poll() is None
+        if alive:
             os.kill(_victim(process, draw), signal.SIGKILL)
-        if finish(process).status != 0 and not output.exists():
+        result = finish(process)
+        result.require(alive or result.status == 0, "the run failed by itself")
+        if result.status != 0 and not output.exists():
             kills -= 1
             OPTIMISED.run(
                 EVERYTHING, [*arguments, *_saving(folder, 100)], env=UNOPTIMISED_KERNELS
@@ -211,6 +214,9 @@ def killed(kills, folder):
             require(json.loads(stats.read_text())["rounds"] < all_rounds + 10, "more work than a fresh start")
         require([output.read_text(), (folder / "log.txt").read_text()] == wanted, "another answer")
         shutil.rmtree(folder / "saves")
+        if kills == 0:
+            return
+    require(False, "the runs end before they can be killed")
 
 
 def collect():
