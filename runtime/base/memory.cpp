@@ -44,6 +44,14 @@ Memory::~Memory() {
   if (data_ != nullptr) munmap(data_, mapped_);
 }
 
+void discardPages(const void* begin, const void* end) {
+  const auto address = reinterpret_cast<uintptr_t>(begin);
+  const size_t first = roundUp(address, pageSize());
+  const size_t last = reinterpret_cast<uintptr_t>(end) / pageSize() * pageSize();
+  if (first < last)
+    madvise(static_cast<char*>(const_cast<void*>(begin)) + (first - address), last - first, MADV_DONTNEED);
+}
+
 void Memory::shrink(size_t bytes) {
   if (bytes >= size_) return;
   const size_t kept = pagesFor(bytes);

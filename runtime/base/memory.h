@@ -49,6 +49,9 @@ class Memory {
   size_t mapped_ = 0;
 };
 
+/// Gives back the pages that lie wholly in this part of a Memory, which must not be read again.
+void discardPages(const void* begin, const void* end);
+
 template <class T>
 class HostArray {
  public:

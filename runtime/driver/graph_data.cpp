@@ -4,6 +4,7 @@
 #include <limits>
 #include <utility>
 
+#include "runtime/base/error.h"
 #include "runtime/base/stopwatch.h"
 
 namespace fal::rt {
@@ -88,6 +89,7 @@ SpreadGraph GraphData::rows() {
     const auto last = static_cast<int32_t>(header_.points * (rank + 1) / transport_.size());
     graph.blocks = {{&whole_->topology().out, last - first, nullptr, first, first}};
   } else {
+    if (distributions_.empty()) throw Error("an earlier failure has lost the graph; read it again");
     graph.blocks = distributions_.begin()->second->rows();
   }
   return graph;
@@ -147,10 +149,15 @@ const std::shared_ptr<Distribution>& GraphData::distribution(Partitions& partiti
   if (reach == Reach::AllEdges)
     return distributions_[{&deal, reach}] = std::make_shared<Distribution>(deal, shape(), owners);
 
-  const SpreadGraph graph = rows();
+  SpreadGraph graph = rows();
+  // Its lists go as they are dealt out, so even a failure must not leave it here.
+  std::optional<Slab> slab = std::exchange(slab_, std::nullopt);
+  if (slab) {
+    graph.blocks.front().lists = &slab->rows.out;
+    graph.blocks.front().disposable = true;
+  }
   auto made = std::make_shared<Distribution>(deal, graph, shape_, owners, reach == Reach::AllPoints,
                                              partitions.options().shuffleSlots, stats_);
-  slab_.reset();
   return distributions_[{&deal, reach}] = std::move(made);
 }
 

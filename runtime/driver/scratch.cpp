@@ -19,10 +19,10 @@ bool hasEvenLists(GraphView& view) {
   constexpr int64_t samples = 64;
   constexpr int64_t near = 1 << 16;
   const fal_shape shape = view.shape();
-  if (shape.points < 2 || shape.owned != shape.points || shape.changed != 0) return false;
+  if (shape.owned < 2 || shape.changed != 0) return false;
   int64_t even = 0;
   for (int64_t i = 0; i < samples; ++i) {
-    const int64_t p = i * 2654435761 % (shape.points - 1);
+    const int64_t p = shape.first + i * 2654435761 % (shape.owned - 1);
     const auto* bounds = itemsOf<int64_t>(view.part(GraphPart::OutBounds), p, 3);
     const int64_t degree = bounds[1] - bounds[0];
     if (degree == 0 || degree != bounds[2] - bounds[1]) continue;

@@ -40,9 +40,10 @@ Slab readTogether(const std::string& path, const ReadOptions& options, Transport
     slab.rows = readGraph(path, options, team);
     slab.firstPoints = team.firstPoints();
     const int32_t first = slab.firstPoints[team.rank()];
-    HostArray<int64_t> offsets(static_cast<size_t>(slab.firstPoints[team.rank() + 1] - first) + 1);
-    std::copy_n(slab.rows.out.offsets.begin() + first, offsets.size(), offsets.begin());
-    slab.rows.out.offsets = std::move(offsets);
+    const size_t count = static_cast<size_t>(slab.firstPoints[team.rank() + 1] - first) + 1;
+    HostArray<int64_t>& offsets = slab.rows.out.offsets;
+    if (first > 0) std::copy_n(offsets.begin() + first, count, offsets.begin());
+    offsets.shrink(count);
     slab.edges = team.sum(slab.rows.edges());
   });
   return slab;

@@ -42,17 +42,24 @@ Header readHeader(Input& input) {
   return header;
 }
 
-Memory copyOf(const Memory& whole, size_t begin, size_t end) {
+/// In steps, so that the part is never held twice.
+Memory takeOut(const Memory& whole, size_t begin, size_t end) {
+  constexpr size_t step = 8 << 20;
   Memory part(end - begin);
-  if (begin < end) std::memcpy(part.data(), static_cast<const char*>(whole.data()) + begin, end - begin);
+  for (size_t done = 0; done < part.size(); done += step) {
+    const char* from = static_cast<const char*>(whole.data()) + begin + done;
+    const size_t bytes = std::min(step, part.size() - done);
+    std::memcpy(static_cast<char*>(part.data()) + done, from, bytes);
+    discardPages(from, from + bytes);
+  }
   return part;
 }
 
 /// Leaves the other edges' rows empty, and their pages untouched.
 void keepEdges(Adjacency& out, size_t weightSize, int64_t begin, int64_t end) {
   for (int64_t& offset : out.offsets) offset = std::clamp(offset, begin, end) - begin;
-  out.ends = HostArray<int32_t>(copyOf(out.ends.memory(), begin * sizeof(int32_t), end * sizeof(int32_t)));
-  out.weights = copyOf(out.weights, begin * weightSize, end * weightSize);
+  out.ends = HostArray<int32_t>(takeOut(out.ends.memory(), begin * sizeof(int32_t), end * sizeof(int32_t)));
+  out.weights = takeOut(out.weights, begin * weightSize, end * weightSize);
 }
 
 class FalgReader {

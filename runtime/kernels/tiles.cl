@@ -51,8 +51,10 @@ FAL_PHASE void FAL_STAGE(work)(const FAL_CONTEXT* shared) {
     block += shape.first >> shift;
     const long base = block << shift;
     const long size = min(1L << shift, shape.slots - base);
+    const long own_first = max(shape.first - base, 0L);
+    const long own_end = min(size, shape.first + shape.owned - base);
     FAL_STAGE(start)(c);
-    FAL_AS_WRITTEN for (long i = 0; !tiled && i < size; ++i) {
+    FAL_AS_WRITTEN for (long i = own_first; !tiled && i < own_end; ++i) {
       FAL_SUM sum = 0;
       FAL_PREFETCH(edges + bounds[base + i] + 512);
       FAL_AS_WRITTEN for (long e = bounds[base + i], end = bounds[base + i + 1]; e < end; ++e) sum =
@@ -63,10 +65,9 @@ FAL_PHASE void FAL_STAGE(work)(const FAL_CONTEXT* shared) {
     for (long from = 0; tiled && from < blocks; ++from)
       FAL_STAGE(add_tile)(c, sums, from << shift, bounds + from * blocks + block);
     // Short runs keep the partial results of reductions short, and so precise.
-    const long owned = min(size, shape.first + shape.owned - base);
-    for (long first = max(shape.first - base, 0L); first < owned; first += 8192) {
+    for (long first = own_first; first < own_end; first += 8192) {
       FAL_STAGE(start)(c);
-      for (long i = first; i < min(first + 8192, owned); ++i) FAL_STAGE(item)(c, base + i, sums[i]);
+      for (long i = first; i < min(first + 8192, own_end); ++i) FAL_STAGE(item)(c, base + i, sums[i]);
       FAL_STAGE(finish)(c);
     }
   }

@@ -11,7 +11,7 @@ Distribution::Distribution(const Deal& deal, const SpreadGraph& graph, fal_shape
   RoutedRows in = directed ? routeEdges(graph, partitions) : RoutedRows{};
   const HostArray<int32_t> slotOfIndex(whole.points);
   for (int local = 0; local < deal.localCount(); ++local) {
-    const std::vector<Row> ownRows = std::move(out.rows[local]);
+    const Rows ownRows = std::move(out.rows[local]);
     const Share::Source source = {whole,
                                   *graph.header,
                                   owners,

@@ -32,7 +32,7 @@ struct Parcel {
   size_t bytes(size_t weightBytes) const { return 48 + 8 * rows + arcs * (4 + weightBytes); }
 };
 
-void unpack(Message& message, size_t weightBytes, std::vector<Row>& rows) {
+void unpack(Message& message, size_t weightBytes, Rows& rows) {
   const auto count = message.take<int64_t>();
   const auto arcs = message.take<int64_t>();
   const auto* points = message.take<int32_t>(count);
@@ -40,7 +40,7 @@ void unpack(Message& message, size_t weightBytes, std::vector<Row>& rows) {
   const auto* ends = message.take<int32_t>(arcs);
   const char* weights = message.take<char>(arcs * weightBytes);
   for (int64_t i = 0, arc = 0; i < count; arc += degrees[i++])
-    rows.push_back({points[i], degrees[i], ends + arc, weights + arc * weightBytes});
+    rows.add({points[i], degrees[i], ends + arc, weights + arc * weightBytes});
 }
 
 /// `deal(send)` calls `send(destination, block, row, firstArc, lastArc)` for each run of arcs, the same way
@@ -75,19 +75,46 @@ std::vector<Message> pack(const std::vector<int>& rankOf, int ranks, size_t weig
 void receive(std::vector<Message> messages, size_t weightBytes, RoutedRows& routed) {
   routed.storage = std::move(messages);
   for (Message& message : routed.storage)
-    for (std::vector<Row>& rows : routed.rows)
+    for (Rows& rows : routed.rows)
       if (!message.atEnd()) unpack(message, weightBytes, rows);
-  const auto byPoint = [](const Row& a, const Row& b) { return a.point < b.point; };
-  for (std::vector<Row>& rows : routed.rows)
-    if (!std::is_sorted(rows.begin(), rows.end(), byPoint))
-      std::stable_sort(rows.begin(), rows.end(), byPoint);
+  for (Rows& rows : routed.rows) rows.sort();
 }
 
 RoutedRows forThisRank(const std::vector<int>& rankOf, int rank) {
-  return {std::vector<std::vector<Row>>(std::count(rankOf.begin(), rankOf.end(), rank)), {}};
+  return {std::vector<Rows>(std::count(rankOf.begin(), rankOf.end(), rank)), {}};
 }
 
 }  // namespace
+
+void Rows::add(const RowBlock& block, const Row& row, size_t weightBytes) {
+  if (run_.count == 0) {
+    run_ = {block.lists, 0, nullptr, row.point, block.skipped + row.point - block.first, block.disposable};
+    weightBytes_ = weightBytes;
+  }
+  if (block.lists == run_.lists && row.point == run_.first + run_.count)
+    run_.count += 1;
+  else
+    add(row);
+}
+
+void Rows::sort() {
+  const auto byPoint = [](const Row& a, const Row& b) { return a.point < b.point; };
+  if (!std::is_sorted(listed_.begin(), listed_.end(), byPoint))
+    std::stable_sort(listed_.begin(), listed_.end(), byPoint);
+  beforeRun_ = std::partition_point(listed_.begin(), listed_.end(),
+                                    [&](const Row& row) { return row.point < run_.first; }) -
+               listed_.begin();
+}
+
+void Rows::discard(size_t first, size_t last) const {
+  first = std::max(first, beforeRun_);
+  last = std::min(last, beforeRun_ + run_.count);
+  if (!run_.disposable || first >= last) return;
+  const Row from = (*this)[first];
+  const Row to = (*this)[last - 1];
+  discardPages(from.ends, to.ends + to.degree);
+  discardPages(from.weights, to.weights + to.degree * weightBytes_);
+}
 
 RoutedRows routeRows(const SpreadGraph& graph, const Destinations& destinations) {
   Transport& transport = *graph.transport;
@@ -99,7 +126,7 @@ RoutedRows routeRows(const SpreadGraph& graph, const Destinations& destinations)
   RoutedRows routed = forThisRank(rankOf, transport.rank());
   graph.forEachRow([&](const RowBlock& block, const Row& row) {
     if (const int to = destinations.of(row.point); stays(block, to))
-      routed.rows[to - firstLocal].push_back(row);
+      routed.rows[to - firstLocal].add(block, row, graph.weightBytes());
   });
   std::vector<Message> messages = pack(rankOf, transport.size(), graph.weightBytes(), [&](const auto& send) {
     graph.forEachRow([&](const RowBlock& block, const Row& row) {
@@ -135,14 +162,14 @@ Adjacency gatherLists(const SpreadGraph& graph, bool everywhere) {
   {
     const std::vector<int> rankOf = {0};
     const RoutedRows routed = routeRows(graph, {rankOf, [](int32_t) { return 0; }});
-    for (const std::vector<Row>& rows : routed.rows)
-      for (const Row& row : rows) {
+    for (const Rows& rows : routed.rows)
+      rows.forEach([&](const Row& row) {
         const int64_t begin = lists.offsets[row.point];
         lists.offsets[row.point + 1] = begin + row.degree;
         std::copy_n(row.ends, row.degree, lists.ends.data() + begin);
         std::copy_n(row.weights, row.degree * weightBytes,
                     static_cast<char*>(lists.weights.data()) + begin * weightBytes);
-      }
+      });
   }
   if (everywhere)
     for (const Memory* array : {&lists.offsets.memory(), &lists.ends.memory(), &std::as_const(lists.weights)})

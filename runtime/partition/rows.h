@@ -25,6 +25,8 @@ struct RowBlock {
   int32_t first = 0;
   /// The rows of `lists` that come before these.
   int32_t skipped = 0;
+  /// Whether nothing reads the lists once they have been dealt out.
+  bool disposable = false;
 
   const int64_t* offsets() const { return lists->offsets.data() + skipped; }
   Row row(int32_t i, size_t weightBytes) const {
@@ -55,10 +57,40 @@ struct SpreadGraph {
   }
 };
 
-/// Rows whose ends are indices, in the order of their points.
+/// Rows whose ends are indices, in the order of their points. Most often nearly all are one run of a block,
+/// and take no memory here.
+class Rows {
+ public:
+  size_t size() const { return listed_.size() + run_.count; }
+  Row operator[](size_t i) const {
+    if (i < beforeRun_) return listed_[i];
+    const size_t place = i - beforeRun_;
+    return place < static_cast<size_t>(run_.count) ? run_.row(static_cast<int32_t>(place), weightBytes_)
+                                                   : listed_[i - run_.count];
+  }
+  template <class Visitor>
+  void forEach(Visitor&& visit) const {
+    for (size_t i = 0; i < size(); ++i) visit((*this)[i]);
+  }
+
+  void add(const Row& row) { listed_.push_back(row); }
+  /// A row of a block whose ends are indices.
+  void add(const RowBlock& block, const Row& row, size_t weightBytes);
+  /// After the last `add`.
+  void sort();
+  /// Says that the lists of the rows from `first` up to `last` will not be read again.
+  void discard(size_t first, size_t last) const;
+
+ private:
+  std::vector<Row> listed_;
+  RowBlock run_;
+  size_t beforeRun_ = 0;
+  size_t weightBytes_ = 0;
+};
+
 struct RoutedRows {
   /// For each of this rank's destinations.
-  std::vector<std::vector<Row>> rows;
+  std::vector<Rows> rows;
   /// What they point into, where that is not the graph's own memory.
   std::vector<Message> storage;
 };

@@ -15,8 +15,9 @@ namespace fal::rt {
 namespace {
 
 /// The rows as a graph of `points` points, in which the i-th is the list of `placeOf(i)` and ends are slots.
+/// What has been copied is discarded at once, so that a rank does not hold its share twice.
 template <class PlaceOf>
-Topology listsOf(const std::vector<Row>& rows, int32_t points, ScalarType weightType, PlaceOf placeOf,
+Topology listsOf(const Rows& rows, int32_t points, ScalarType weightType, PlaceOf placeOf,
                  const HostArray<int32_t>& slotOfIndex) {
   const size_t weightBytes = sizeOf(weightType);
   Topology graph;
@@ -30,13 +31,14 @@ Topology listsOf(const std::vector<Row>& rows, int32_t points, ScalarType weight
   lists.weights = Memory(lists.offsets[points] * weightBytes);
   parallelRanges(rows.size(), 1 << 14, [&, slots = slotOfIndex.data()](size_t first, size_t last) {
     for (size_t i = first; i < last; ++i) {
-      const Row& row = rows[i];
+      const Row row = rows[i];
       const int64_t begin = lists.offsets[placeOf(i)];
       std::transform(row.ends, row.ends + row.degree, lists.ends.data() + begin,
                      [&](int32_t end) { return slots[end]; });
       std::copy_n(row.weights, row.degree * weightBytes,
                   static_cast<char*>(lists.weights.data()) + begin * weightBytes);
     }
+    rows.discard(first, last);
   });
   return graph;
 }
@@ -55,7 +57,7 @@ class LayoutBuilder {
 
   /// Leaves each point's slot in `slotOfIndex`. The links have yet to learn what they share.
   Layout build() {
-    for (const Row& row : source_.out) own_.add(row.point);
+    source_.out.forEach([&](const Row& row) { own_.add(row.point); });
     if (!source_.mirrorsAll)
       findNeighbours();
     else if (source_.partitions > 1)
@@ -89,16 +91,16 @@ class LayoutBuilder {
 
  private:
   void findNeighbours() {
-    for (const Row& row : source_.out) {
+    source_.out.forEach([&](const Row& row) {
       bool inside = true;
       for (int32_t arc = 0; arc < row.degree; ++arc) {
         mirrored_.add(row.ends[arc]);
         inside &= own_.has(row.ends[arc]);
       }
       if (!inside) boundary_.add(row.point);
-    }
+    });
     for (size_t i = 0; source_.in != nullptr && i < source_.in->size(); ++i) {
-      const Row& row = (*source_.in)[i];
+      const Row row = (*source_.in)[i];
       if (own_.has(row.point)) continue;
       mirrored_.add(row.point);
       for (int32_t arc = 0; arc < row.degree; ++arc) boundary_.add(row.ends[arc]);
@@ -109,7 +111,7 @@ class LayoutBuilder {
     layout.firstBoundary = owned_ - static_cast<int32_t>(boundary_.count());
     int32_t* const first = layout.indexOfSlot.data();
     int32_t* next[] = {first, first + layout.firstBoundary};
-    for (const Row& row : source_.out) *next[boundary_.has(row.point) ? 1 : 0]++ = row.point;
+    source_.out.forEach([&](const Row& row) { *next[boundary_.has(row.point) ? 1 : 0]++ = row.point; });
     if (!source_.shuffled) return;
     std::mt19937 random(source_.partition);
     std::shuffle(first, first + layout.firstBoundary, random);
@@ -150,7 +152,7 @@ Share::Share(const Source& source, const HostArray<int32_t>& slotOfIndex, Stats&
   layout_.shape.arcs = out_.edges();
   if (source.in != nullptr) {
     // Numbered by their place, the rows come out in the order of their indices, as in the whole graph.
-    const std::vector<Row>& rows = *source.in;
+    const Rows& rows = *source.in;
     in_ = listsOf(
         rows, slots, source.header.weightType, [](size_t i) { return i; }, slotOfIndex);
     in_.out = transposed(in_);

@@ -50,8 +50,8 @@ class Share final : public GraphArrays {
     int partition;
     int partitions;
     /// The own points' rows and, of a directed graph, the parts of all rows that lead to them.
-    const std::vector<Row>& out;
-    const std::vector<Row>* in;
+    const Rows& out;
+    const Rows* in;
     bool mirrorsAll;
     bool shuffled;
   };

@@ -1,18 +1,28 @@
 #include "runtime/program/stats_json.h"
 
-#include <sys/resource.h>
-
+#include <fstream>
 #include <nlohmann/json.hpp>
 
 namespace fal::rt {
+namespace {
+
+/// getrusage would count the process that started this one too.
+int64_t peakResidentBytes() {
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word && word != "VmHWM:";) {
+  }
+  int64_t kib = 0;
+  status >> kib;
+  return kib * 1024;
+}
+
+}  // namespace
 
 void addOtherRanks(Stats& stats, Transport& transport) {
   const auto most = [&](auto& value) {
     for (const auto other : transport.gathered(value)) value = std::max(value, other);
   };
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  stats.peakHostBytes = int64_t{usage.ru_maxrss} * 1024;  // Linux counts in KiB.
+  stats.peakHostBytes = peakResidentBytes();
   for (int64_t* count : {&stats.peakHostBytes, &stats.peakDeviceBytes, &stats.leftOnHostBytes, &stats.rounds})
     most(*count);
   for (double* seconds : {&stats.loadSeconds, &stats.buildSeconds, &stats.prepareSeconds}) most(*seconds);

@@ -15,7 +15,7 @@ import numpy as np
 from benchmark.graphs import Graph
 from benchmark.processes import BUILD, FALC, ROOT, BenchError, Words, conclude, run
 
-ITERATIONS, SECONDS_BETWEEN_SAVES, MOST_COST = 900, 10, 1.05
+ITERATIONS, SECONDS_BETWEEN_SAVES, MOST_COST = 600, 10, 1.05
 
 
 def _measure(options: argparse.Namespace, scratch: Path) -> list[str]:

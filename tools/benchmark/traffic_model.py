@@ -6,7 +6,7 @@ from dataclasses import dataclass
 # The ranks meet before and after each of an iteration's two loops.
 MEETINGS = 4
 # And at the end of each kernel.
-KERNELS = 2
+KERNELS = 4
 REPORT_BYTES = 16
 MESSAGE_HEAD_BYTES = 8
 VALUE_BYTES = 4
