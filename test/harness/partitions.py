@@ -164,7 +164,8 @@ def rank_zero_reads_and_writes_for_all(folder):
 
 def _under_a_cap(name, shape, arguments, folder):
     """The cap is a quarter of the graph, or 1 MB."""
-    path = _generated(folder, shape, 17 if shape == "road" else 14)
+    # Betweenness streams the whole graph several times for each level.
+    path = _generated(folder, shape, 14 if shape != "road" else 15 if name == "betweenness" else 17)
     cap = max(path.stat().st_size // 4, 1 << 20)
     stats = _compared(folder, name, [path, *arguments], ["--device-memory", cap, "--copy-buffers"])
     require(0 < stats["peak_device_bytes"] <= cap, f"{stats}")
