@@ -10,7 +10,12 @@
 #include "dense_layout.h"
 
 #define INLINE static inline __attribute__((always_inline))
+// LLVM would split each 512-bit vector in two, and a tile would no longer fit the registers.
+#if defined(__clang__) && defined(__x86_64__)
+#define APART static __attribute__((noinline, min_vector_width(512)))
+#else
 #define APART static __attribute__((noinline))
+#endif
 #define UNROLLED _Pragma("unroll")
 #define UNROLLED_TWICE _Pragma("unroll 2")
 #define JOIN_NOW(a, b) a##b
