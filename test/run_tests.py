@@ -1,8 +1,11 @@
 """Runs falc's tests. `tools/test` builds what they need and starts this script.
 
-Tests are named unit/..., errors/FILE, programs/FILE[:CASE], random/SEEDS, samples/SAMPLE/GRAPH,
-commands/NAME and docs/PAGE. FALC_RANDOM=500 makes that many random programs, and FALC_RANDOM=120:130 those of
-the seeds from 120 to 129. FALC_TEST_OPTIONS='--schedule gpu' makes those options the only target beside -O0.
+Each module of test/suites/ gives a group of tests, such as unit/..., errors/FILE, programs/FILE[:CASE],
+samples/SAMPLE/GRAPH or commands/NAME. test/harness/ holds what they share.
+
+    FALC_RANDOM=500                       that many random programs; 120:130 gives the seeds 120 to 129
+    FALC_TEST_OPTIONS='--schedule gpu'    makes those options the only target beside -O0
+    FALC_TEST_EXHAUSTIVE=1                every case on every target, which takes hours
 
 test/errors/*.fal are given to `falc check`. The diagnostics must be exactly those that the lines name:
 
@@ -10,7 +13,7 @@ test/errors/*.fal are given to `falc check`. The diagnostics must be exactly tho
     int unused;  // expect warning: SomeName, AnotherName
 
 test/programs/**/*.fal state their cases in the comment at the top. A file without a `main` is there to
-be imported. Each case runs on every target of harness/targets.py.
+be imported. Each case runs at -O0, optimised, and on a selection of the other targets of harness/targets.py.
 
     // args: {graph} --source 0    starts a case; split as by a shell. {graph} is the case's graph, and
                                    {dir} the test's folder. Without this line the one case gets {graph},
@@ -39,7 +42,7 @@ import importlib
 import pkgutil
 import sys
 
-import harness
+import suites
 from harness.core import run_all
 
 
@@ -57,12 +60,11 @@ def main():
         parser.error("--jobs must be at least 1")
 
     modules = [
-        importlib.import_module(f"harness.{found.name}") for found in pkgutil.iter_modules(harness.__path__)
+        importlib.import_module(f"suites.{found.name}") for found in pkgutil.iter_modules(suites.__path__)
     ]
     tests = [
         test
         for suite in modules
-        if hasattr(suite, "collect")
         for test in suite.collect()
         if not options.filters or any(part in test.name for part in options.filters)
     ]

@@ -1,1 +1,1 @@
-"""The test suites, and what they share."""
+"""What the suites share: the runner, the targets, inputs, oracles and the generator of programs."""

@@ -1,10 +1,12 @@
-"""Compares printed results, numbers by their values."""
+"""Checks of what a command printed. Numbers are compared by their values."""
 
 import math
 import re
 from itertools import zip_longest
 
 WHOLE = re.compile(r"[-+]?\d+")
+# The file, line, severity and name of one of the compiler's diagnostics.
+DIAGNOSTIC = re.compile(r"^(?:(.*):(\d+):\d+: )?(error|warning): .*\[(\w+)\]$", re.MULTILINE)
 
 
 def _same_word(wanted, got, tolerance):
@@ -31,3 +33,14 @@ def require_lines(result, lines, tolerance=1e-6):
     for number, (wanted, got) in enumerate(zip_longest(lines, result.stdout.splitlines()), 1):
         if wanted != got and not _same_line(wanted, got, tolerance):
             result.require(False, f"line {number} of stdout: expected {wanted!r}, got {got!r}")
+
+
+def says(result, *texts):
+    result.succeeded()
+    for text in texts:
+        result.require(text in result.stdout, f"stdout does not say {text!r}")
+
+
+def one_message(result, *texts):
+    result.failed_with(*texts)
+    result.require(len(re.findall(r"\berror:", result.stderr)) == 1, "expected exactly one error")

@@ -19,6 +19,7 @@ BUILD = Path(os.environ.get("FALC_BUILD_DIR") or ROOT / "build").resolve()
 FALC = BUILD / "bin/falc"
 WORK = BUILD / "test-work"
 TIME_LIMIT = 120
+EXHAUSTIVE = bool(os.environ.get("FALC_TEST_EXHAUSTIVE"))
 
 
 class Failed(Exception):
@@ -36,9 +37,29 @@ class Test:
     body: Callable[[Path], None]
 
 
+class Suite:
+    """A decorator that makes a function the test PREFIX/FUNCTION."""
+
+    def __init__(self, prefix):
+        self._prefix = prefix
+        self._tests = []
+
+    def __call__(self, body):
+        self._tests.append(Test(f"{self._prefix}/{body.__name__}", body))
+
+    def collect(self):
+        return self._tests
+
+
 def require(condition, message):
     if not condition:
         raise Failed(message)
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+    return path
 
 
 def data_file(name):
@@ -83,14 +104,19 @@ class Result:
         return self
 
 
-def start(*command, env=None, cwd=None):
+def environment(changes):
+    """The tests share their caches with each other, but not with the user."""
     caches = {"FALC_CACHE": WORK / "falc-cache", "POCL_CACHE_DIR": WORK / "pocl-cache"}
+    return {name: str(value) for name, value in {**os.environ, **caches, **changes}.items()}
+
+
+def start(*command, env=None, cwd=None):
     return subprocess.Popen(
         [str(word) for word in command],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        env={name: str(value) for name, value in {**os.environ, **caches, **(env or {})}.items()},
+        env=environment(env or {}),
         cwd=cwd,
         encoding="utf-8",
         errors="replace",

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from harness.core import FALC, ROOT, Skipped, falc, require, run
+from harness.targets import TWO_DEVICES, define_options
 
 JOBS = ROOT / "test/dense/jobs.fal"
 TYPES: dict[str, type[np.floating]] = {"double": np.float64, "float": np.float32}
@@ -20,7 +21,7 @@ class Place:
     tiny: bool = False
 
     def run(self, program, arguments, defines=(), cwd=None):
-        words = ["run", *(word for define in defines for word in ("-D", define)), program, *self.options]
+        words = ["run", *define_options(defines), program, *self.options]
         if not self.tiny:
             return falc(*words, *arguments, env=self.env, cwd=cwd)
         if not shutil.which("oclgrind"):
@@ -38,7 +39,6 @@ WIDE = [
     for real, lanes in (("double", 8), ("float", 16))
     for setting in (f"lanes={lanes}", "tile_rows=8", "tile_vectors=3")
 ]
-TWO_DEVICES = {"POCL_DEVICES": "pthread pthread"}
 FOUR_DEVICES = {"POCL_DEVICES": "pthread pthread pthread pthread"}
 
 

@@ -5,9 +5,9 @@ import os
 import shlex
 import tempfile
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from harness.core import falc
+from harness.core import EXHAUSTIVE, falc
 
 
 def define_options(defines):
@@ -18,8 +18,12 @@ def define_options(defines):
 class Target:
     compiler_options: tuple[str, ...] = ()
     run_options: tuple[str, ...] = ()
-    env: tuple[tuple[str, str], ...] = ()
+    env: dict[str, str] = field(default_factory=dict)
     restarts: bool = False
+
+    def __str__(self):
+        options = " ".join((*self.compiler_options, *self.run_options))
+        return options or ("restarted" if self.restarts else "optimised")
 
     def run(self, program, arguments, defines=(), env=None):
         if not self.restarts:
@@ -40,19 +44,18 @@ class Target:
             program,
             *self.run_options,
             *arguments,
-            env={**dict(self.env), **(env or {})},
+            env={**self.env, **(env or {})},
         )
 
 
-def with_options(options, env=()):
-    return Target(run_options=tuple(shlex.split(options)), env=env)
+def with_options(options, env=None):
+    return Target(run_options=tuple(shlex.split(options)), env=env or {})
 
 
 # The status of a run that has saved and stopped.
 STOPPED = 75
 UNOPTIMISED_KERNELS = {"POCL_EXTRA_BUILD_FLAGS": "-cl-opt-disable"}
-TWO_DEVICES = (("POCL_DEVICES", "pthread pthread"),)
-EXHAUSTIVE = bool(os.environ.get("FALC_TEST_EXHAUSTIVE"))
+TWO_DEVICES = {"POCL_DEVICES": "pthread pthread"}
 CHOSEN = os.environ.get("FALC_TEST_OPTIONS", "")
 
 # The plain translation is the oracle for the others.
@@ -60,32 +63,36 @@ PLAIN = Target(compiler_options=("-O0",))
 OPTIMISED = with_options(CHOSEN)
 
 # These share their kernels with OPTIMISED, or with each other, so they cost little.
-IN_ONE_PROCESS = [
-    with_options("--queued-rounds --copy-buffers"),
-    with_options("--device 0,1 --shuffle-slots", TWO_DEVICES),
+QUEUED = with_options("--queued-rounds --copy-buffers")
+ON_TWO_DEVICES = with_options("--device 0,1 --shuffle-slots", TWO_DEVICES)
+PARTITIONED = [
     with_options("--partitions 3 --partition metis --copy-buffers"),
     with_options("--partitions 5 --partition range --shuffle-slots"),
-    with_options("--device-memory 1M --copy-buffers"),
 ]
+CAPPED = with_options("--device-memory 1M --copy-buffers")
 RESTARTED = Target(restarts=True)
+CHEAP = [ON_TWO_DEVICES, *PARTITIONED, CAPPED, RESTARTED]
+
 # Each of these needs another build of the kernels or of the host code.
-SCHEDULES = [
-    with_options("--schedule gpu --copy-buffers"),
-    with_options("--schedule fpga"),
-    with_options("--schedule gpu --partitions 2"),
-]
+GPU = with_options("--schedule gpu --copy-buffers")
+FPGA = with_options("--schedule fpga")
+SCHEDULES = [GPU, FPGA, with_options("--schedule gpu --partitions 2")]
+ON_THREE_RANKS = with_options("--ranks 3 --shuffle-slots")
 ON_RANKS = [
-    with_options("--ranks 3 --shuffle-slots"),
+    ON_THREE_RANKS,
     with_options("--ranks 2 --partition metis --largest-message 1K"),
     with_options("--ranks 2 --device 0,1 --partition range", TWO_DEVICES),
 ]
-EXHAUSTIVE_ONLY = [with_options("--ranks 8")]
+COSTLY_SHARE = 0.4
 
 
-def _pick(choices, key, share=1.0):
-    """One of the choices for that share of the keys, and none for the others."""
-    number = zlib.crc32(key.encode())
-    return [choices[number // 1000 % len(choices)]] if choices and number % 1000 < 1000 * share else []
+def _one_of(choices, key):
+    return choices[zlib.crc32(key.encode()) // 1000 % len(choices)]
+
+
+def _is_among(share, key):
+    """True for that share of all keys, whatever `_one_of` gives for them."""
+    return zlib.crc32(key.encode()) % 1000 < 1000 * share
 
 
 def targets_for(program, case="", cases=1.0):
@@ -93,30 +100,29 @@ def targets_for(program, case="", cases=1.0):
 
     Only the share `cases` of a program's cases meet the others at all.
     """
-    if CHOSEN:
-        return [PLAIN, OPTIMISED]
-    if EXHAUSTIVE:
-        return [PLAIN, OPTIMISED, *IN_ONE_PROCESS, RESTARTED, *SCHEDULES, *ON_RANKS, *EXHAUSTIVE_ONLY]
     key = f"{program} {case}"
-    (kind,) = _pick(
-        [_pick(SCHEDULES, f"schedule {program}", 0.4), _pick(ON_RANKS, f"ranks {key}", 0.4)], program
-    )
-    others = [IN_ONE_PROCESS[0], *_pick([*IN_ONE_PROCESS[1:], RESTARTED], key), *kind]
-    return [PLAIN, OPTIMISED, *(others if _pick([others], f"few {key}", cases) else [])]
+    targets = [PLAIN, OPTIMISED]
+    if CHOSEN:
+        return targets
+    if EXHAUSTIVE:
+        return [*targets, QUEUED, *CHEAP, *SCHEDULES, *ON_RANKS, with_options("--ranks 8")]
+    if _is_among(cases, f"few {key}"):
+        targets += [QUEUED, _one_of(CHEAP, key)]
+        # All cases of a program share its one costly build.
+        costly, draw = _one_of([(SCHEDULES, f"schedule {program}"), (ON_RANKS, f"ranks {key}")], program)
+        if _is_among(COSTLY_SHARE, draw):
+            targets.append(_one_of(costly, draw))
+    return targets
 
 
 def quick_build_for(target):
     """PoCL's own optimiser takes most of a small test's time, so only OPTIMISED's kernels get it."""
-    return (
-        {} if target in (OPTIMISED, RESTARTED, IN_ONE_PROCESS[0], IN_ONE_PROCESS[-1]) else UNOPTIMISED_KERNELS
-    )
+    return {} if target in (OPTIMISED, RESTARTED, QUEUED, CAPPED) else UNOPTIMISED_KERNELS
 
 
 def all_kinds_for(case):
     """One target of every kind, and another in one process."""
     if CHOSEN or EXHAUSTIVE:
         return targets_for(case)
-    queued, two_devices, *partitioned, capped = IN_ONE_PROCESS
-    gpu, fpga, _ = SCHEDULES
-    another = _pick([queued, *partitioned], case)
-    return [PLAIN, OPTIMISED, gpu, fpga, two_devices, ON_RANKS[0], capped, RESTARTED, *another]
+    another = _one_of([QUEUED, *PARTITIONED], case)
+    return [PLAIN, OPTIMISED, GPU, FPGA, ON_TWO_DEVICES, ON_THREE_RANKS, CAPPED, RESTARTED, another]

@@ -1,4 +1,4 @@
-# Built against an installed falc by test/harness/projects.py.
+# Built against an installed falc by test/suites/projects.py.
 cmake_minimum_required(VERSION 3.20)
 project(libraries LANGUAGES CXX)
 if(NOT TARGET falc::falc)

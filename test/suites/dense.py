@@ -12,9 +12,8 @@ from functools import partial
 
 import numpy as np
 
-from harness.core import Test, require
+from harness.core import EXHAUSTIVE, Test, require
 from harness.dense_scripts import JOBS, PLACES, TYPES, Place, Script, flat, near
-from harness.targets import EXHAUSTIVE
 
 SIDES = (1, 7, 11, 15, 33, 500)
 TRANSPOSES = list(itertools.product((0, 1), repeat=2))

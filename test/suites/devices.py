@@ -8,25 +8,16 @@ import sys
 
 from harness import graphs, vendor_compiler
 from harness.compare import require_lines
-from harness.core import ROOT, Test, falc, require, run
+from harness.core import ROOT, Suite, falc, require, run
+from harness.fixtures import BFS, ROADS, SSSP
+from harness.targets import UNOPTIMISED_KERNELS
 
-SSSP = ROOT / "samples/sssp.fal"
-ROADS = [ROOT / "samples/data/roads.txt", "--source", 1]
-QUICK_BUILD = {"POCL_EXTRA_BUILD_FLAGS": "-cl-opt-disable"}
-
-_tests = []
-
-
-def device_test(body):
-    _tests.append(Test(f"devices/{body.__name__}", body))
-
-
-def collect():
-    return _tests
+device_test = Suite("devices")
+collect = device_test.collect
 
 
 def _lesser(parameters, *arguments):
-    return falc("run", *arguments, env={"FALC_PARAMETERS": parameters, **QUICK_BUILD})
+    return falc("run", *arguments, env={"FALC_PARAMETERS": parameters, **UNOPTIMISED_KERNELS})
 
 
 def _lines(*arguments):
@@ -108,7 +99,7 @@ def fpga_binary(folder):
     binary = build / "kernels.aocx"
     wanted = _lines(SSSP, *ROADS)
     require_lines(falc("run", SSSP, *ROADS, "--kernel-binary", binary).succeeded(), wanted)
-    other = falc("run", ROOT / "samples/bfs.fal", *ROADS, "--kernel-binary", binary)
+    other = falc("run", BFS, *ROADS, "--kernel-binary", binary)
     other.failed_with("kernels.aocx was made from another program")
     falc("run", SSSP, *ROADS, "--kernel-binary", SSSP).failed_with("sssp.fal is not a binary")
     falc("run", SSSP, *ROADS, "--kernel-binary", folder / "absent").failed_with("cannot read", "absent")

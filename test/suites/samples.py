@@ -10,8 +10,8 @@ from functools import partial
 
 from harness import graphs, oracles, sample_graphs
 from harness.compare import require_lines
-from harness.core import ROOT, Test, data_file
-from harness.targets import EXHAUSTIVE, OPTIMISED, targets_for
+from harness.core import EXHAUSTIVE, ROOT, Test, data_file
+from harness.targets import OPTIMISED, targets_for
 
 LARGE = ("Enron", "Slashdot", "wing")
 MEDIUM = (*graphs.GENERATORS, "wiki-Vote", "rome99")

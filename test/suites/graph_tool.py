@@ -1,22 +1,11 @@
 """`falc graph` as a user meets it."""
 
-from harness.commands import one_message, write
-from harness.core import Test, falc, require
+from harness.compare import one_message
+from harness.core import Suite, falc, require, write
+from harness.fixtures import graph_info
 
-_tests = []
-
-
-def graph_test(body):
-    _tests.append(Test(f"graph/{body.__name__}", body))
-
-
-def collect():
-    return _tests
-
-
-def info(*arguments, **settings):
-    lines = falc("graph", "info", *arguments, **settings).succeeded().stdout.splitlines()
-    return dict(line.split(": ", 1) for line in lines)
+graph_test = Suite("graph")
+collect = graph_test.collect
 
 
 def require_facts(found, **wanted):
@@ -28,11 +17,12 @@ def require_facts(found, **wanted):
 @graph_test
 def info_counts(folder):
     path = write(folder / "g.txt", "from;to;km\nb;a;2\na;b;2\na;b;7\nc;c;-1\n#falc:point;d\n")
-    require_facts(info(path), format="csv", points=4, edges=4, directed="yes", ids="'a' to 'd'", loops=1)
-    require_facts(info(path), weights="int, -1 to 7", parallel_edges=1, isolated_points=1, memory="208 bytes")
-    require_facts(info(path, "--undirected"), edges=3, directed="no", parallel_edges=1, max_degree=2)
-    require_facts(info("-", "--simple", stdin="1 2\n1 2\n"), format="edges", edges=1, weights="none")
-    weights = info(write(folder / "labels.txt", "1 2 friend\n"))["weights"]
+    facts = graph_info(path)
+    require_facts(facts, format="csv", points=4, edges=4, directed="yes", ids="'a' to 'd'", loops=1)
+    require_facts(facts, weights="int, -1 to 7", parallel_edges=1, isolated_points=1, memory="208 bytes")
+    require_facts(graph_info(path, "--undirected"), edges=3, directed="no", parallel_edges=1, max_degree=2)
+    require_facts(graph_info("-", "--simple", stdin="1 2\n1 2\n"), format="edges", edges=1, weights="none")
+    weights = graph_info(write(folder / "labels.txt", "1 2 friend\n"))["weights"]
     require("labels.txt:1: " in weights, f"the weights should be unreadable: {weights}")
 
 
@@ -42,7 +32,7 @@ def convert_keeps_weights_exact(folder):
         text = f"1 20 {weight}\n"
         falc("graph", "convert", write(folder / "g.txt", text), folder / "g.falg").succeeded()
         falc("graph", "convert", folder / "g.falg", folder / "g.falg").succeeded()
-        require_facts(info(folder / "g.falg"), format="falg", weights=f"{kind}, {weight} to {weight}")
+        require_facts(graph_info(folder / "g.falg"), format="falg", weights=f"{kind}, {weight} to {weight}")
         result = falc("graph", "convert", folder / "g.falg", "-").succeeded()
         result.require(result.stdout == text, f"expected {text}")
     one_message(falc("graph", "convert", "-", "-", stdin=f"1 2 {2**53 + 1}\n"), "--weights long")
@@ -65,5 +55,7 @@ def generate_is_seeded(folder):
     require(made("--threads", 1) == made("--threads", 3) != made("--seed", 2), "the seed alone decides")
     falc("graph", "generate", "mesh", 6, folder / "a.falg", folder / "b.graph", "--unweighted").succeeded()
     for name in ("a.falg", "b.graph"):
-        require_facts(info(folder / name), points=64, edges=144, directed="no", weights="none", max_degree=6)
+        require_facts(
+            graph_info(folder / name), points=64, edges=144, directed="no", weights="none", max_degree=6
+        )
     one_message(falc("graph", "generate", "cube", 6, folder / "c.txt"), "social")

@@ -5,9 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from harness.core import ROOT, Test, data_file, require
+from harness.core import EXHAUSTIVE, ROOT, Test, data_file, require
 from harness.dense_scripts import PLACES, Script, near
-from harness.targets import EXHAUSTIVE
 
 
 def _sample(name, *arguments, place="cpu"):

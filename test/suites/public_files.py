@@ -6,9 +6,9 @@ from functools import cached_property, partial
 
 import igraph
 
-from harness.commands import one_message
+from harness.compare import one_message
 from harness.core import Test, data_file, falc, require
-from harness.graph_tool import info
+from harness.fixtures import graph_info
 
 EU_CORE = (
     "points=1005 arcs=25571 triangles=105461 largest_weak=986 largest_strong=803 strong=203 loops=642 "
@@ -106,7 +106,7 @@ class Printed:
     """A graph as `falc graph` describes and prints it."""
 
     def __init__(self, arguments):
-        self.info = info(*arguments)
+        self.info = graph_info(*arguments)
         text = falc("graph", "convert", *arguments, "-").succeeded().stdout
         rows = [row for row in map(str.split, text.splitlines()) if row[0] != "source"]
         self.lone = [row[1] for row in rows if row[0] == "#falc:point"]

@@ -8,22 +8,15 @@ from functools import partial
 
 from harness import graphs
 from harness.compare import require_lines
-from harness.core import ROOT, Skipped, Test, falc, require, run
-from harness.targets import EXHAUSTIVE, TWO_DEVICES
+from harness.core import EXHAUSTIVE, ROOT, Skipped, Suite, Test, falc, require, run
+from harness.fixtures import ROADS
+from harness.targets import TWO_DEVICES, UNOPTIMISED_KERNELS
 
 SAMPLES = ROOT / "samples"
-ROADS = [SAMPLES / "data/roads.txt", "--source", 1]
-MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n"]
+# Open MPI binds each of two ranks to a core unless it is told not to.
+BOUND_MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n"]
 
-_tests = []
-
-
-def partition_test(body):
-    _tests.append(Test(f"partitions/{body.__name__}", body))
-
-
-def collect():
-    return _tests
+partition_test = Suite("partitions")
 
 
 def _sample(name, *arguments, **settings):
@@ -85,12 +78,12 @@ def own_mpirun_with_two_devices_each(folder):
     program, stats = folder / "sssp", folder / "stats.json"
     falc("build", "--mpi", SAMPLES / "sssp.fal", "-o", program).succeeded()
     wanted = _sample("sssp", *ROADS).succeeded().stdout.splitlines()
-    result = run(*MPIRUN, 2, program, *ROADS, "--device", "0,1", "--stats", stats, env=dict(TWO_DEVICES))
+    result = run(*BOUND_MPIRUN, 2, program, *ROADS, "--device", "0,1", "--stats", stats, env=TWO_DEVICES)
     require_lines(result.succeeded(), wanted)
     require(json.loads(stats.read_text())["devices"] == 4, "each rank has both devices")
-    run(*MPIRUN, 2, program, *ROADS, "--device", "all", "--stats", stats, env=dict(TWO_DEVICES)).succeeded()
+    run(*BOUND_MPIRUN, 2, program, *ROADS, "--device", "all", "--stats", stats, env=TWO_DEVICES).succeeded()
     require(json.loads(stats.read_text())["devices"] == 2, "the ranks share out the devices")
-    help_text = run(*MPIRUN, 2, program, "--help").succeeded().stdout
+    help_text = run(*BOUND_MPIRUN, 2, program, "--help").succeeded().stdout
     require(help_text.count("--source") == 1, "the help is printed once")
     require_lines(run(program, *ROADS).succeeded(), wanted)
 
@@ -104,7 +97,7 @@ def unequal_devices(folder):
 
 @partition_test
 def eight_ranks_on_a_cold_cache(folder):
-    env = {"POCL_CACHE_DIR": folder / "cold", "POCL_EXTRA_BUILD_FLAGS": "-cl-opt-disable"}
+    env = {"POCL_CACHE_DIR": folder / "cold", **UNOPTIMISED_KERNELS}
     wanted = _sample("bfs", *ROADS).succeeded().stdout.splitlines()
     for _ in range(20 if EXHAUSTIVE else 1):
         shutil.rmtree(folder / "cold", ignore_errors=True)
@@ -282,14 +275,12 @@ def sections_take_a_device_each(folder):
       output(a, b, c);
     }""")
     arguments = [program, graphs.inline("0-1 1-2").write(folder), "--device", "0,1", "--stats", stats]
-    result = falc("run", *arguments, "--other", 2, env=dict(TWO_DEVICES)).succeeded()
+    result = falc("run", *arguments, "--other", 2, env=TWO_DEVICES).succeeded()
     require_lines(result, ["0 1 2 8", "1 2 1 9", "2 3 0 10"])
     require(
         json.loads(stats.read_text())["partitions"] == 1, "a section's graph is split between the devices"
     )
-    _one_message(
-        falc("run", *arguments, "--other", 3, env=dict(TWO_DEVICES)), "sections.fal:6", "out of range"
-    )
+    _one_message(falc("run", *arguments, "--other", 3, env=TWO_DEVICES), "sections.fal:6", "out of range")
     falc("emit", program, "-o", folder / "emitted").succeeded()
     require(
         (folder / "emitted/sections.cpp").read_text().count("runSections") == 1, "the second two share `a`"
@@ -331,5 +322,9 @@ ALL_CAPPED = [
     for name in "bfs sssp pagerank wcc scc cdlp lcc betweenness triangles kcore coloring mst".split()
     for shape in ("road", "directed-social")
 ]
-for _case in ALL_CAPPED if EXHAUSTIVE else CAPPED:
-    _tests.append(Test(f"partitions/under_a_cap/{_case[0]}-{_case[1]}", partial(_under_a_cap, *_case)))
+
+
+def collect():
+    yield from partition_test.collect()
+    for name, shape, arguments in ALL_CAPPED if EXHAUSTIVE else CAPPED:
+        yield Test(f"partitions/under_a_cap/{name}-{shape}", partial(_under_a_cap, name, shape, arguments))

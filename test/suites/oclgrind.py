@@ -4,7 +4,6 @@ The language lets a loop read what other iterations write, and the skeletons loo
 atomic decides. Those races are intended; every other report fails the test.
 """
 
-import os
 import random
 import re
 from functools import partial
@@ -12,7 +11,7 @@ from pathlib import Path
 
 from harness import graphs
 from harness.compare import require_lines
-from harness.core import ROOT, Skipped, Test, falc, require
+from harness.core import EXHAUSTIVE, ROOT, Skipped, Test, falc, require
 
 LIBRARY = Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so")
 # Tiny sizes give a tiny graph hubs, several groups, full outboxes and rounds that one group does alone.
@@ -98,6 +97,6 @@ MORE_PROGRAMS = {
 
 
 def collect():
-    programs = {**PROGRAMS, **(MORE_PROGRAMS if os.environ.get("FALC_TEST_EXHAUSTIVE") else {})}
+    programs = {**PROGRAMS, **(MORE_PROGRAMS if EXHAUSTIVE else {})}
     for program, arguments in programs.items():
         yield Test(f"oclgrind/{Path(program).stem}", partial(_check, program, arguments))

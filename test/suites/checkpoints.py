@@ -12,13 +12,13 @@ from functools import partial
 from pathlib import Path
 
 from harness import graphs
-from harness.commands import one_message, write
-from harness.compare import require_lines
-from harness.core import FALC, ROOT, Test, falc, finish, require, start
+from harness.compare import one_message, require_lines
+from harness.core import EXHAUSTIVE, FALC, ROOT, Test, falc, finish, require, start, write
+from harness.fixtures import PAGERANK
 from harness.targets import (
-    EXHAUSTIVE,
     OPTIMISED,
     PLAIN,
+    QUEUED,
     STOPPED,
     TWO_DEVICES,
     UNOPTIMISED_KERNELS,
@@ -26,12 +26,12 @@ from harness.targets import (
 )
 
 EVERYTHING = ROOT / "test/checkpoints/everything.fal"
-PAGERANK = ROOT / "samples/pagerank.fal"
+THREE_RANKS = with_options("--ranks 3")
 ELSEWHERE = [
     OPTIMISED,
     with_options("--device 0,1 --shuffle-slots --copy-buffers", TWO_DEVICES),
-    with_options("--ranks 3"),
-    with_options("--queued-rounds --copy-buffers"),
+    THREE_RANKS,
+    QUEUED,
 ]
 if EXHAUSTIVE:
     ELSEWHERE += [with_options("--schedule gpu"), with_options("--schedule fpga"), with_options("--ranks 2")]
@@ -101,7 +101,7 @@ def dense(folder):
     arguments = [write(folder / "ratings.txt", ratings)]
     wanted = OPTIMISED.run(program, arguments).succeeded().stdout.splitlines()
     result, runs = _in_pieces(
-        program, arguments, folder, ELSEWHERE if EXHAUSTIVE else [OPTIMISED, OPTIMISED, ELSEWHERE[2]]
+        program, arguments, folder, ELSEWHERE if EXHAUSTIVE else [OPTIMISED, OPTIMISED, THREE_RANKS]
     )
     require_lines(result, wanted)
     require(runs > 12, f"only {runs} runs")

@@ -8,13 +8,15 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from harness import graphs
-from harness.commands import one_message, write
-from harness.compare import require_lines
-from harness.core import BUILD, FALC, ROOT, Test, falc, finish, require, run, start
-from harness.targets import EXHAUSTIVE, UNOPTIMISED_KERNELS
+from harness.compare import one_message, require_lines
+from harness.core import BUILD, EXHAUSTIVE, FALC, Suite, falc, finish, require, run, start, write
+from harness.fixtures import PAGERANK
+from harness.targets import UNOPTIMISED_KERNELS
 
-PAGERANK = ROOT / "samples/pagerank.fal"
 COUNT = "void main(Graph g) { int n = 0; foreach (e In g.edges) n++; output(n); }\n"
+
+fault_test = Suite("faults")
+collect = fault_test.collect
 
 
 def _counting(folder):
@@ -36,6 +38,7 @@ def _require_no_process(process):
     require(False, "a process was left behind")
 
 
+@fault_test
 def full_disk(folder):
     graph = folder / "mesh.falg"
     falc("graph", "generate", "mesh", 19, graph).succeeded()
@@ -52,6 +55,7 @@ def full_disk(folder):
     require(not any(name.startswith((".", "state")) for name in left), f"a partial file: {left}")
 
 
+@fault_test
 def closed_pipe(folder):
     process = start(FALC, "run", PAGERANK, graphs.generated("star").write(folder))
     process.stdout.readline()
@@ -61,6 +65,7 @@ def closed_pipe(folder):
     result.require(result.status == 1 and result.stderr.count("\n") == 1, "not one message")
 
 
+@fault_test
 def bad_caches(folder):
     arguments, env = _counting(folder)
     one_message(falc(*arguments, env={**env, "FALC_CACHE": arguments[1]}), "set FALC_CACHE")
@@ -74,6 +79,7 @@ def bad_caches(folder):
         require(executable.read_bytes() != damaged, "the entry was not made again")
 
 
+@fault_test
 def failed_allocations(folder):
     """The device says that it has gigabytes."""
     graph, stats, output = folder / "mesh.falg", folder / "stats.json", folder / "ranks.txt"
@@ -92,6 +98,7 @@ def failed_allocations(folder):
         require(not output.exists(), "a partial output")
 
 
+@fault_test
 def interrupted(folder):
     arguments, env = _counting(folder)
     process = start(FALC, *arguments, env=env)
@@ -115,6 +122,7 @@ def interrupted(folder):
         _require_no_process(process)
 
 
+@fault_test
 def many_at_once(folder):
     arguments, env = _counting(folder)
     count = 20 if EXHAUSTIVE else 4
@@ -125,6 +133,7 @@ def many_at_once(folder):
     require(not any((folder / "tmp").iterdir()), "temporary files are left")
 
 
+@fault_test
 def past_the_limits(folder):
     source = write(folder / "large.fal", " " * (9 << 20))
     one_message(falc("check", source), "at most 8 MiB")
@@ -132,18 +141,3 @@ def past_the_limits(folder):
     inner = gzip.compress(b"# a comment\n" * 90000)
     (folder / "graph.txt.gz.gz").write_bytes(gzip.compress(inner * 100) * 100)
     one_message(falc("graph", "info", folder / "graph.txt.gz.gz"), "unpacks to more than")
-
-
-def collect():
-    return [
-        Test(f"faults/{body.__name__}", body)
-        for body in (
-            full_disk,
-            closed_pipe,
-            bad_caches,
-            failed_allocations,
-            interrupted,
-            many_at_once,
-            past_the_limits,
-        )
-    ]

@@ -9,17 +9,14 @@ import shutil
 import time
 from pathlib import Path
 
-from harness.commands import EDGES, one_message, write
-from harness.compare import require_lines
-from harness.core import BUILD, ROOT, Test, falc, require, run
+from harness.compare import one_message, require_lines
+from harness.core import BUILD, EXHAUSTIVE, ROOT, Suite, falc, require, run, write
+from harness.fixtures import EDGES, MPIRUN, moved_installation
 
-MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-n"]
 WITHIN_A_DAY = ["camp 0", "ford 4", "lake 7", "ridge 6"]
 
-
-def moved_installation(folder):
-    run("cmake", "--install", BUILD, "--prefix", folder / "first").succeeded()
-    return (folder / "first").rename(folder / "moved here")
+project_test = Suite("projects")
+collect = project_test.collect
 
 
 def configure(project, generator, *options):
@@ -65,6 +62,7 @@ def check_rebuilding(project, affected, *targets):
     require_lines(route(project, project / "build/route"), WITHIN_A_DAY[:2])
 
 
+@project_test
 def installed(folder):
     prefix = moved_installation(folder)
     for path in (prefix / "lib/cmake/falc").iterdir():
@@ -83,6 +81,7 @@ def installed(folder):
     check_rebuilding(project, {"route"}, "route")
 
 
+@project_test
 def fetched(folder):
     # A repository of its own, so that what is tested is this tree, committed or not.
     def not_sources(parent, names):
@@ -104,12 +103,13 @@ def fetched(folder):
     for text in ("bin/falc", " generate ", "libfal_mpi.a", "-o app"):
         commands.require(text in commands.stdout, f"no command has {text!r}")
     commands.require("unit_tests" not in commands.stdout, "falc's tests would be built")
-    if os.environ.get("FALC_TEST_EXHAUSTIVE"):
+    if EXHAUSTIVE:
         build(project, limit=3600)
         check_example(project)
         check_rebuilding(project, {"route", "route_mpi"})
 
 
+@project_test
 def libraries(folder):
     project = shutil.copytree(ROOT / "test/libraries", folder / "libraries")
     configure(project, "Ninja", f"-DCMAKE_PREFIX_PATH={moved_installation(folder)}").succeeded()
@@ -120,6 +120,7 @@ def libraries(folder):
         result.require(result.stdout + result.stderr == "", "something was printed")
 
 
+@project_test
 def refused_exports(folder):
     def generate(text, *options):
         return falc("generate", "--library", *options, "-o", folder / "out", write(folder / "a.fal", text))
@@ -132,6 +133,7 @@ def refused_exports(folder):
     require(not (folder / "out").exists(), "files were written")
 
 
+@project_test
 def antlr_versions(folder):
     def check(tool_version, runtime_minor):
         tool = write(folder / "antlr4", f"#!/bin/sh\necho ANTLR Parser Generator Version {tool_version}\n")
@@ -148,8 +150,3 @@ def antlr_versions(folder):
     check("4.7.2", 13).failed_with("tool 4.7", "runtime 4.13", "FALC_ANTLR_TOOL")
     check("4.13.1", 9).failed_with("tool 4.13", "runtime 4.9 or older")
     check("4.10.1", 13).failed_with("tool 4.10")
-
-
-def collect():
-    bodies = (installed, fetched, libraries, refused_exports, antlr_versions)
-    return [Test(f"projects/{body.__name__}", body) for body in bodies]

@@ -3,11 +3,11 @@
 import re
 from functools import partial
 
+from harness.compare import DIAGNOSTIC
 from harness.core import ROOT, Test, falc, require
 
 FOLDER = ROOT / "test/errors"
 EXPECTED = re.compile(r"// expect (error|warning): (\w+(?:, *\w+)*)")
-REPORTED = re.compile(r"^(?:(.*):(\d+):\d+: )?(error|warning): .*\[(\w+)\]$", re.MULTILINE)
 
 
 def _check(path, _folder):
@@ -24,7 +24,7 @@ def _check(path, _folder):
     # Line 0 stands for any place outside the file, and is never expected.
     reported = {
         (int(line) if file == str(path) else 0, severity, name)
-        for file, line, severity, name in REPORTED.findall(result.stderr)
+        for file, line, severity, name in DIAGNOSTIC.findall(result.stderr)
     }
     result.require(
         reported == expected,

@@ -5,40 +5,13 @@ import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
-from harness.compare import require_lines
-from harness.core import BUILD, ROOT, Test, falc, require, run
+from harness.compare import one_message, require_lines, says
+from harness.core import ROOT, Suite, falc, require, run, write
+from harness.fixtures import BFS, DISTANCES, EDGES, PAGERANK, SSSP, moved_installation, roads, sssp
 from harness.targets import targets_for
 
-BFS = ROOT / "samples/bfs.fal"
-SSSP = ROOT / "samples/sssp.fal"
-PAGERANK = ROOT / "samples/pagerank.fal"
-EDGES = "10 20 2\n20 30 3\n10 30 9\n40 10 1\n"
-DISTANCES = ["10 0", "20 2", "30 5", "40 inf"]
-
-_tests = []
-
-
-def command_test(body):
-    _tests.append(Test(f"commands/{body.__name__}", body))
-
-
-def collect():
-    return _tests
-
-
-def write(path, text):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text)
-    return path
-
-
-def roads(folder):
-    """The arguments for which `sssp` prints DISTANCES."""
-    return [write(folder / "my roads.txt", EDGES), "--source", "10"]
-
-
-def sssp(folder, *options, **settings):
-    return falc("run", SSSP, *roads(folder), *options, **settings)
+command_test = Suite("commands")
+collect = command_test.collect
 
 
 def printing(folder, expression, head=""):
@@ -49,17 +22,6 @@ def build_with_cmake(project, binaries):
     generator = ["-G", "Ninja"] if shutil.which("ninja") else []
     run("cmake", "-S", project, "-B", binaries, *generator).succeeded()
     run("cmake", "--build", binaries).succeeded()
-
-
-def says(result, *texts):
-    result.succeeded()
-    for text in texts:
-        result.require(text in result.stdout, f"stdout does not say {text!r}")
-
-
-def one_message(result, *texts):
-    result.failed_with(*texts)
-    result.require(len(re.findall(r"\berror:", result.stderr)) == 1, "expected exactly one error")
 
 
 @command_test
@@ -143,11 +105,10 @@ def build_every_sample(compiler, project):
 
 @command_test
 def installed(folder):
-    run("cmake", "--install", BUILD, "--prefix", folder / "first").succeeded()
-    prefix = (folder / "first").rename(folder / "moved here")
+    prefix = moved_installation(folder)
     installed_falc = prefix / "bin/falc"
     require_lines(run(installed_falc, "run", SSSP, *roads(folder), env={"FALC_CACHE": folder}), DISTANCES)
-    says(run(installed_falc, "devices"), "0")
+    says(run(installed_falc, "devices"), falc("devices").succeeded().stdout.split(",")[0])
     build_every_sample(installed_falc, folder / "samples")
     # It must be using its own copies, not the source tree's.
     (prefix / "lib/libfal_runtime.a").unlink()

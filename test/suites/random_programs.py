@@ -1,14 +1,13 @@
 """Random programs, which every target must run as -O0 does. run_tests.py says how to choose their seeds."""
 
-import itertools
 import os
 from collections.abc import Callable
 from functools import partial
 
 from harness import graphs
-from harness.core import Failed, Test, require
+from harness.core import EXHAUSTIVE, Failed, Test, require
 from harness.generator import HEADING, source
-from harness.targets import EXHAUSTIVE, PLAIN, UNOPTIMISED_KERNELS, all_kinds_for
+from harness.targets import PLAIN, UNOPTIMISED_KERNELS, all_kinds_for
 
 QUICK = "10"
 # Compiling costs far more than running, so programs share a file.
@@ -38,22 +37,23 @@ def _differences(seeds, program, graph):
             if lines != wanted[seed]:
                 pairs = zip([*wanted[seed], None], [*lines, None], strict=False)
                 plain, other = next(pair for pair in pairs if pair[0] != pair[1])
-                options = " ".join((*target.compiler_options, *target.run_options)) or (
-                    "restarted" if target.restarts else "optimised"
-                )
-                yield seed, f"-O0 prints {plain!r}, but {options} {other!r}"
+                yield seed, f"-O0 prints {plain!r}, but {target} {other!r}"
+
+
+def _graphs_for(seeds):
+    """Three in a row, so at least one is large. Each file begins one further on."""
+    names, first = list(GRAPHS), seeds[0] // PER_FILE + 1
+    return [names[(first + turn) % len(names)] for turn in range(len(names) if EXHAUSTIVE else 3)]
 
 
 def _compare(seeds, folder):
     program = folder / "random.fal"
     program.write_text(source(seeds))
     reports: dict[int, str] = {}
-    # Three graphs in turn, so at least one is large.
-    graphs_in_turn = itertools.islice(itertools.cycle(GRAPHS.items()), seeds[0] // PER_FILE + 1, None)
-    for name, graph in itertools.islice(graphs_in_turn, len(GRAPHS) if EXHAUSTIVE else 3):
+    for name in _graphs_for(seeds):
         (folder / name).mkdir()
         try:
-            for seed, difference in _differences(seeds, program, graph().write(folder / name)):
+            for seed, difference in _differences(seeds, program, GRAPHS[name]().write(folder / name)):
                 reports.setdefault(seed, f"seed {seed} on the graph '{name}': {difference}")
         except Failed as reason:
             raise Failed(f"on the graph '{name}' (each function's name holds its seed): {reason}") from None

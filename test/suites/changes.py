@@ -6,15 +6,14 @@ from dataclasses import dataclass
 from functools import partial
 
 from harness import graphs, oracles
-from harness.commands import one_message, write
-from harness.compare import require_lines
-from harness.core import ROOT, Test
+from harness.compare import one_message, require_lines
+from harness.core import EXHAUSTIVE, ROOT, Test, write
 from harness.sample_graphs import Input
 from harness.targets import (
-    EXHAUSTIVE,
+    GPU,
+    ON_TWO_DEVICES,
     OPTIMISED,
     PLAIN,
-    TWO_DEVICES,
     UNOPTIMISED_KERNELS,
     targets_for,
     with_options,
@@ -23,8 +22,8 @@ from harness.targets import (
 TARGETS = {
     "one-device": OPTIMISED,
     "copied-buffers": with_options("--copy-buffers"),
-    "gpu-schedule": with_options("--schedule gpu --copy-buffers"),
-    "two-devices": with_options("--device 0,1 --shuffle-slots", TWO_DEVICES),
+    "gpu-schedule": GPU,
+    "two-devices": ON_TWO_DEVICES,
     "three-ranks": with_options("--ranks 3"),
 }
 if EXHAUSTIVE:

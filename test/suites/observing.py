@@ -6,11 +6,14 @@ import pty
 import subprocess
 import threading
 
-from harness.commands import DISTANCES, EDGES, PAGERANK, SSSP, one_message, roads, sssp, write
-from harness.compare import require_lines
-from harness.core import FALC, TIME_LIMIT, WORK, Test, falc, require
+from harness.compare import one_message, require_lines
+from harness.core import FALC, TIME_LIMIT, Suite, environment, falc, require, write
+from harness.fixtures import DISTANCES, EDGES, PAGERANK, SSSP, roads, sssp
 
 RELAX = "foreach (p In g.points) (dist[p] < INF)"
+
+observing_test = Suite("observing")
+collect = observing_test.collect
 
 
 def rows_of(result):
@@ -27,6 +30,7 @@ def row_with(rows, text):
     return found[0]
 
 
+@observing_test
 def profile(folder):
     stats = folder / "stats.json"
     for options in ([], ["--queued-rounds"], ["--partitions", "2"], ["--ranks", "2"]):
@@ -45,6 +49,7 @@ def profile(folder):
     require(sum(row[3] for row in rows.values()) == 7 * 4, f"seven sweeps of four edges, not {rows}")
 
 
+@observing_test
 def trace(folder):
     path = folder / "trace.json"
     require_lines(sssp(folder, "--trace", path, "--ranks", "2", "--copy-buffers"), DISTANCES)
@@ -61,16 +66,14 @@ def trace(folder):
     one_message(sssp(folder, "--trace", folder / "absent/trace.json"), "absent")
 
 
+@observing_test
 def progress(folder):
     """The graph comes through a pipe, which stays open until the line has appeared."""
     require_lines(sssp(folder), DISTANCES)
     ours, theirs = pty.openpty()
-    caches = {"FALC_CACHE": str(WORK / "falc-cache"), "POCL_CACHE_DIR": str(WORK / "pocl-cache")}
     command = [FALC, "run", SSSP, "-", *roads(folder)[1:]]
-    environment = {**os.environ, **caches, "TERM": "xterm"}
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=theirs, stderr=theirs, env=environment
-    ) as run:
+    env = environment({"TERM": "xterm"})
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=theirs, stderr=theirs, env=env) as run:
         os.close(theirs)
         assert run.stdin
         watchdog = threading.Timer(TIME_LIMIT, run.kill)
@@ -88,7 +91,3 @@ def progress(folder):
         os.close(ours)
     drawn, _, left = shown.decode().rpartition("\r\x1b[K")
     require("standard input" in drawn and left.splitlines() == DISTANCES, f"the terminal got {shown!r}")
-
-
-def collect():
-    return [Test(f"observing/{body.__name__}", body) for body in (profile, trace, progress)]

@@ -11,8 +11,8 @@ import re
 import shlex
 from functools import partial
 
+from harness.compare import DIAGNOSTIC
 from harness.core import ROOT, Test, falc, require
-from harness.errors import REPORTED
 
 BLOCK = re.compile(r"(?:`([\w.]+\.\w+)`:\n\n)?^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
@@ -24,7 +24,7 @@ def _check_example(text, folder):
     path.write_text(text)
     result = falc("check", path)
     wanted = set(re.findall(r"// error: (\w+)", text))
-    reported = {name for *_, name in REPORTED.findall(result.stderr)}
+    reported = {name for *_, name in DIAGNOSTIC.findall(result.stderr)}
     result.require(reported == wanted and result.status == bool(wanted), f"expected {wanted} from:\n{text}")
 
 
