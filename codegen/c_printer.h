@@ -40,6 +40,10 @@ class CPrinter {
   void block(const ir::Block& statements);
   /// `T name = value;`, or the value alone as a statement if there is no variable.
   void define(const ir::Var* var, const std::string& value);
+  /// `value`, or without one what a variable of the type starts as.
+  std::string firstValue(const ir::Type& type, const ir::Expr& value) {
+    return value ? expression(value) : types.zero(type);
+  }
   std::string parameters(const ir::Function& function);
   void stateStruct(const ir::Region& region);
   virtual void forEach(const ir::Stmt& stmt);

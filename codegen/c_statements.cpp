@@ -144,9 +144,9 @@ void CPrinter::forEach(const Stmt& stmt) {
       out.open(
           fmt::format("for ({0} = fal_both_begin({1}, {2}), {3} = fal_both_end({1}, {2}); {0} < {3}; ++{0})",
                       arc, view, point, end));
-    } else if (stmt.auxiliary) {
+    } else if (stmt.share != ir::LaneShare::WholeList) {
       out.open(fmt::format("FAL_FOR_SHARE({}, {}, {}, {}, {})", arc, side, view, expression(stmt.value),
-                           stmt.integer));
+                           stmt.share == ir::LaneShare::Runs ? 1 : 0));
     } else {
       out.open(head + fmt::format("{0} = {1}_begin({2}, {3}), {4} = {1}_end({2}, {3}); {0} < {4}; ++{0})",
                                   arc, side, view, point, end));

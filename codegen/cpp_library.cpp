@@ -6,7 +6,6 @@
 #include <cctype>
 #include <sstream>
 
-#include "codegen/generate.h"
 #include "codegen/host_printer.h"
 #include "codegen/printers.h"
 #include "compiler/ir/walk.h"
@@ -21,19 +20,14 @@ using ir::TypeKind;
 /// The name itself if C++ lets a user's thing have it.
 std::string cppName(std::string name) {
   static constexpr std::string_view taken =
-      " alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char char8_t char16_t "
-      "char32_t class "
-      "co_await co_return co_yield compl concept const const_cast consteval constexpr constinit continue "
-      "decltype "
-      "default delete do double dynamic_cast else enum errno explicit export extern fal falc false float for "
-      "friend goto if "
-      "inline int linux long main mutable namespace new noexcept not not_eq nullptr operator or or_eq "
-      "private protected "
-      "public register reinterpret_cast requires return runtime short signed sizeof static static_assert "
-      "static_cast std "
-      "struct switch template this thread_local throw true try typedef typeid typename union unix unsigned "
-      "using "
-      "virtual void volatile wchar_t while xor xor_eq ";
+      " alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char char8_t char16_t"
+      " char32_t class co_await co_return co_yield compl concept const const_cast consteval constexpr"
+      " constinit continue decltype default delete do double dynamic_cast else enum errno explicit export"
+      " extern fal falc false float for friend goto if inline int linux long main mutable namespace new"
+      " noexcept not not_eq nullptr operator or or_eq private protected public register reinterpret_cast"
+      " requires return runtime short signed sizeof static static_assert static_cast std struct switch"
+      " template this thread_local throw true try typedef typeid typename union unix unsigned using virtual"
+      " void volatile wchar_t while xor xor_eq ";
   std::replace_if(
       name.begin(), name.end(), [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
   if (std::isdigit(static_cast<unsigned char>(name.front())) != 0) name.insert(0, "fal_");
@@ -43,13 +37,7 @@ std::string cppName(std::string name) {
 std::string docComment(const std::string& help) {
   std::string text;
   std::istringstream lines(help);
-  for (std::string line; std::getline(lines, line);) {
-    // Nothing in a user's line may end the comment or splice the next line into it.
-    std::replace_if(
-        line.begin(), line.end(), [](unsigned char c) { return c < ' ' || c == '\\'; }, ' ');
-    for (size_t at = 0; (at = line.find("??", at)) != std::string::npos;) line.insert(++at, " ");
-    text += "/// " + line + '\n';
-  }
+  for (std::string line; std::getline(lines, line);) text += "/// " + commentText(line) + '\n';
   return text;
 }
 

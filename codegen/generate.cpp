@@ -1,9 +1,9 @@
 #include "codegen/generate.h"
 
-#include <fmt/format.h>
+#include <set>
 
-#include "codegen/libraries.h"
 #include "codegen/printers.h"
+#include "stdlib/dense/programs.h"
 
 namespace fal {
 
@@ -13,25 +13,11 @@ GeneratedProgram generate(const ir::Module& module, const Sources& sources) {
   program.kernels = codegen::printKernels(module, vocabulary);
   program.host = codegen::printHost(module, vocabulary);
   if (!program.kernels.empty()) program.fpgaLibraries.push_back({program.kernels, rt::partitionedOption});
-  for (rt::KernelLibrary& library : codegen::librariesFor(module))
-    program.fpgaLibraries.push_back(std::move(library));
+  std::set<std::string> reals;
+  for (const ir::Var& var : module.vars)
+    if (var.type.isDense() && var.type.element->isFloating()) reals.insert(toString(*var.type.element));
+  for (const std::string& real : reals) program.fpgaLibraries.push_back(rt::dense::fpgaLibrary(real));
   return program;
-}
-
-std::string stringLiteral(std::string_view text) {
-  std::string literal = "\"";
-  for (size_t i = 0; i < text.size(); ++i) {
-    const auto c = static_cast<unsigned char>(text[i]);
-    if (c == '\n')
-      literal += i + 1 < text.size() ? "\\n\"\n\"" : "\\n";
-    else if (c == '"' || c == '\\')
-      literal += {'\\', text[i]};
-    else if (c < ' ' || c > '~')
-      literal += fmt::format("\\{:03o}", c);
-    else
-      literal += text[i];
-  }
-  return literal + '"';
 }
 
 }  // namespace fal

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "codegen/text.h"
 #include "compiler/ir/module.h"
 #include "runtime/device/kernel_source.h"
 
@@ -22,8 +23,5 @@ struct GeneratedProgram {
 inline constexpr const char* kernelsInclude = "kernels.inc";
 
 GeneratedProgram generate(const ir::Module& module, const Sources& sources);
-
-/// `text` as a C string literal, one for each of its lines.
-std::string stringLiteral(std::string_view text);
 
 }  // namespace fal

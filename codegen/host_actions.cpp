@@ -3,7 +3,6 @@
 
 #include <stdexcept>
 
-#include "codegen/generate.h"
 #include "codegen/host_printer.h"
 
 namespace fal::codegen {

@@ -1,7 +1,6 @@
 // HostPrinter's save points.
 #include <fmt/format.h>
 
-#include "codegen/generate.h"
 #include "codegen/host_printer.h"
 
 namespace fal::codegen {
@@ -23,7 +22,7 @@ class DistinctNames {
 
 void HostPrinter::printSavePoint(const ir::Stmt& stmt) {
   DistinctNames distinct;
-  out.open(fmt::format("context.passSavePoint({},", stmt.integer));
+  out.open(fmt::format("context.passSavePoint({},", stmt.savePoint));
   for (const ir::Expr& live : stmt.arguments)
     out.line(fmt::format("{{{}, {}}},", distinct(live->var->name), variable(live->var)));
   out.close(");");

@@ -1,8 +1,8 @@
 #include "codegen/host_printer.h"
+#include <llvm/ADT/STLExtras.h>
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <utility>
 
 #include "codegen/generate.h"
@@ -57,8 +57,7 @@ int64_t HostPrinter::stackForValues() const {
 }
 
 bool HostPrinter::usesDense() const {
-  return std::any_of(module_.vars.begin(), module_.vars.end(),
-                     [](const ir::Var& var) { return var.type.isDense(); });
+  return llvm::any_of(module_.vars, [](const ir::Var& var) { return var.type.isDense(); });
 }
 
 std::string HostPrinter::print() {
@@ -141,7 +140,7 @@ void HostPrinter::readParameter(const ir::Parameter& parameter, size_t number) {
   if (type.kind == TypeKind::String) value = fmt::format("context.textArgument({})", number);
   if (type.kind == TypeKind::Point)
     value = fmt::format("context.pointArgument({}, {})", number, variable(parameter.graph));
-  const std::string fallback = parameter.fallback ? expression(parameter.fallback) : types.zero(type);
+  const std::string fallback = firstValue(type, parameter.fallback);
   const bool optional = parameter.fallback || type.kind == TypeKind::Bool;
   define(parameter.var,
          optional ? fmt::format("context.given({}) ? {} : {}", number, value, fallback) : value);

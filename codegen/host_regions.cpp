@@ -1,8 +1,6 @@
 // HostPrinter's launches.
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "codegen/host_printer.h"
 
 namespace fal::codegen {
@@ -19,7 +17,7 @@ class HostPrinter::RegionPrinter {
     out_.line(host_.vocabulary.quote(region_.range));
     out_.open("");
     out_.open("static const std::vector<ExchangePlan> exchanges =");
-    for (const ir::ExchangePlan& plan : region_.sharing.plans) printPlan(plan);
+    for (const ir::ExchangePlan& plan : region_.partitioning.plans) printPlan(plan);
     out_.close(";");
     out_.line("const auto state = std::make_unique<" + stateType_ + ">();");
     for (const ir::StateVar& shared : region_.state)
@@ -36,24 +34,16 @@ class HostPrinter::RegionPrinter {
   }
 
  private:
-  int numberOf(const ir::Var* object) const {
-    const std::vector<ir::Binding>& bindings = region_.bindings;
-    const auto found = std::find_if(bindings.begin(), bindings.end(), [&](const ir::Binding& binding) {
-      return binding.object == object && binding.kind <= Kind::Grows;
-    });
-    return static_cast<int>(found - bindings.begin());
-  }
-
   std::string numbersOf(const std::vector<ir::Var*>& objects) const {
     std::string text;
     for (const ir::Var* object : objects)
-      text += (text.empty() ? "" : ", ") + std::to_string(numberOf(object));
+      text += (text.empty() ? "" : ", ") + std::to_string(region_.bindingOf(object));
     return "{" + text + "}";
   }
 
   bool isInbox(const ir::Var* object) const {
-    const auto inbox = region_.sharing.inboxes.find(object->type.graph);
-    return inbox != region_.sharing.inboxes.end() && inbox->second == object;
+    const auto inbox = region_.partitioning.inboxes.find(object->type.graph);
+    return inbox != region_.partitioning.inboxes.end() && inbox->second == object;
   }
 
   std::string binding(const ir::Binding& bound) {
@@ -82,20 +72,21 @@ class HostPrinter::RegionPrinter {
 
   /// What partitions must know of it.
   std::string layout(const ir::Binding& bound) const {
-    const ir::RegionSharing& sharing = region_.sharing;
+    const ir::Partitioning& partitioning = region_.partitioning;
     const ir::Var* object = bound.object;
     if (bound.kind == Kind::Graph) {
       constexpr const char* reaches[] = {"", ".reaching(Reach::AllPoints)", ".reaching(Reach::AllEdges)"};
-      const ir::GraphSharing graph = sharing.of(object);
+      const ir::GraphHolding graph = partitioning.of(object);
       std::string reach = reaches[static_cast<int>(graph.reach)];
       if (!graph.inbound) return reach;
       return reach + ".withInbound(" + partList(ir::partsFor(*graph.inbound, false, true)) + ")";
     }
-    if (object->type.kind == ir::TypeKind::Graph) return fmt::format(".bySlotsOf({})", numberOf(object));
-    if (object->type.kind != ir::TypeKind::PointProperty && !isInbox(object)) return "";
-    return fmt::format(".bySlotsOf({}){}{}", numberOf(object->type.graph),
-                       sharing.mirrored.count(object) != 0 ? ".withMirrors()" : "",
-                       sharing.patched.count(object) != 0 ? ".withPatches()" : "");
+    if (object->type.kind == ir::TypeKind::Graph)
+      return fmt::format(".bySlotsOf({})", region_.bindingOf(object));
+    if (!object->type.isPointProperty() && !isInbox(object)) return "";
+    return fmt::format(".bySlotsOf({}){}{}", region_.bindingOf(object->type.graph),
+                       partitioning.mirrored.count(object) != 0 ? ".withMirrors()" : "",
+                       partitioning.patched.count(object) != 0 ? ".withPatches()" : "");
   }
 
   std::string merge(const ir::Merge& merge) {
@@ -103,7 +94,7 @@ class HostPrinter::RegionPrinter {
     constexpr const char* operators[] = {"Min", "Max", "Add", "Multiply", "Or", "And", "Xor"};
     const std::string name = host_.variable(merge.var);
     const std::string place = merge.var->type.isObject()
-                                  ? std::to_string(numberOf(merge.var)) + ", 0, 0"
+                                  ? std::to_string(region_.bindingOf(merge.var)) + ", 0, 0"
                                   : fmt::format("-1, offsetof({0}, {1}), sizeof({0}::{1})", stateType_, name);
     std::string text = fmt::format("{{Merge::Kind::{}, {}, {}", kinds[static_cast<int>(merge.kind)], place,
                                    scalarType(merge.type));
@@ -129,7 +120,7 @@ class HostPrinter::RegionPrinter {
     const std::string head =
         fmt::format("{{Meeting::{}, {}, {},", meeting, numbersOf(plan.broadcasts), numbersOf(plan.activated));
     const std::string tail =
-        plan.overlapped != nullptr ? fmt::format(", {}}},", numberOf(plan.overlapped)) : "},";
+        plan.overlapped != nullptr ? fmt::format(", {}}},", region_.bindingOf(plan.overlapped)) : "},";
     if (plan.merges.empty()) return out_.line(head + " {}" + tail);
     out_.open(head);
     for (const ir::Merge& each : plan.merges) out_.line(merge(each));

@@ -3,7 +3,6 @@
 
 #include <utility>
 
-#include "codegen/generate.h"
 #include "codegen/host_printer.h"
 
 namespace fal::codegen {
@@ -38,8 +37,7 @@ void HostPrinter::printRows(const ir::Expr& first, const ir::Var* named) {
   if (type.kind == TypeKind::Collection) {
     out.line("table.rows = fal_bag_size(" + storage(first->var) + ");");
   } else if (type.isProperty()) {
-    out.line(variable(type.graph) +
-             (type.kind == TypeKind::PointProperty ? ".listPoints(table);" : ".listEdges(table);"));
+    out.line(variable(type.graph) + (type.isPointProperty() ? ".listPoints(table);" : ".listEdges(table);"));
   } else {
     out.line("table.rows = 1;");
   }

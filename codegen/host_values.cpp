@@ -94,17 +94,19 @@ std::string HostPrinter::initialiser(const ir::Var* var, const ir::Expr& value) 
   if (type.isDense()) return "context, " + scalarType(*type.element);
   if (type.kind == TypeKind::Collection) return "";
   if (type.kind == TypeKind::Set) return variable(type.graph);
-  const std::string first = value ? expression(value) : types.zero(type.isProperty() ? *type.element : type);
-  return type.isProperty() ? variable(type.graph) + ", " + first : first;
+  return type.isProperty() ? variable(type.graph) + ", " + firstValue(*type.element, value)
+                           : firstValue(type, value);
 }
 
 void HostPrinter::declaration(const Stmt& stmt) {
   const ir::Var* var = stmt.var;
   const Type& type = var->type;
-  const std::string first = initialiser(var, stmt.value);
   if (var->storage == ir::Storage::Global && type.isObject()) {
-    out.line(variable(var) + ".reset(" + (type.isProperty() ? first.substr(first.find(' ') + 1) : "") + ");");
-  } else if (type.isObject()) {
+    const std::string first = type.isProperty() ? firstValue(*type.element, stmt.value) : "";
+    return out.line(variable(var) + ".reset(" + first + ");");
+  }
+  const std::string first = initialiser(var, stmt.value);
+  if (type.isObject()) {
     out.line(declaredType(type) + " " + variable(var) + (first.empty() ? "" : "(" + first + ")") + ";");
   } else {
     define(var, first);

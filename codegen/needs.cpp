@@ -1,6 +1,8 @@
 #include "codegen/needs.h"
+#include <llvm/ADT/STLExtras.h>
 
-#include <algorithm>
+#include <fmt/format.h>
+
 #include <map>
 
 #include "compiler/ir/region.h"
@@ -14,9 +16,9 @@ using ir::TypeKind;
 bool holdsDouble(const ir::Type& type) {
   if (type.kind == TypeKind::Graph) return false;
   return type.kind == TypeKind::Double || (type.element && holdsDouble(*type.element)) ||
-         (type.record != nullptr &&
-          std::any_of(type.record->fields.begin(), type.record->fields.end(),
-                      [](const ir::StructType::Field& field) { return holdsDouble(field.type); }));
+         (type.record != nullptr && llvm::any_of(type.record->fields, [](const ir::StructType::Field& field) {
+            return holdsDouble(field.type);
+          }));
 }
 
 bool isLongUpdate(const ir::Stmt& stmt) {
@@ -41,7 +43,7 @@ class NeedFinder {
       const bool message = ir::isAction(stmt, ir::Action::Fail) || ir::isAction(stmt, ir::Action::Print);
       if ((stmt.var != nullptr && holdsDouble(stmt.var->type)) ||
           (stmt.object != nullptr && holdsDouble(stmt.object->type)) ||
-          std::any_of(exprs.begin(), exprs.end(), [&](const ir::Expr& expr) {
+          llvm::any_of(exprs, [&](const ir::Expr& expr) {
             return ir::anyExpr(message ? unwidened(expr) : expr, usesDouble);
           }))
         firstPlaces.emplace("doubles", range);
@@ -70,11 +72,8 @@ std::string printNeeds(const ir::Module& module, const Vocabulary& vocabulary) {
     finder.search(region->step.body, region->range, "64-bit updates");
   }
   std::string text;
-  for (const auto& [feature, range] : finder.firstPlaces) {
-    // The quotation is safe in a comment, and begins with the file and the line.
-    const std::string quoted = vocabulary.quote(range).substr(3);
-    text += "// Needs " + feature + ": " + quoted.substr(0, quoted.find(": ")) + "\n";
-  }
+  for (const auto& [feature, range] : finder.firstPlaces)
+    text += fmt::format("// Needs {}: {}\n", feature, vocabulary.place(range));
   return module.changesGraphs ? text + "#define FAL_CHANGING 1\n" : text;
 }
 

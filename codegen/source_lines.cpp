@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "codegen/c_printer.h"
-#include "codegen/generate.h"
 
 namespace fal::codegen {
 namespace {
@@ -13,9 +12,8 @@ namespace {
 int neighbourLoopDepth(const ir::Block& block) {
   int deepest = 0;
   for (const ir::Stmt& stmt : block) {
-    const bool walks = stmt.kind == ir::StmtKind::ForEach && stmt.domain == ir::Domain::Neighbours;
-    deepest =
-        std::max({deepest, neighbourLoopDepth(stmt.body) + (walks ? 1 : 0), neighbourLoopDepth(stmt.other)});
+    deepest = std::max({deepest, neighbourLoopDepth(stmt.body) + (isNeighbourLoop(stmt) ? 1 : 0),
+                        neighbourLoopDepth(stmt.other)});
   }
   return deepest;
 }
@@ -26,23 +24,16 @@ const char* edgesOf(const ir::Stage& stage) {
     depth = std::max(depth, neighbourLoopDepth(function.body));
   const bool skeletonWalks =
       stage.parts.count(ir::GraphPart::OutEnds) + stage.parts.count(ir::GraphPart::InEnds) > 0;
-  if (stage.loop.domain == ir::Domain::Edges) return depth == 0 ? "All" : "Unknown";
+
   if (depth == 0 && !skeletonWalks && !stage.tiles) return "None";
   if (depth > 1 || stage.loop.domain != ir::Domain::Points) return "Unknown";
   return stage.frontier ? "OfCandidates" : "All";
 }
 
-int graphBindingOf(const ir::Region& region, const ir::Stage& stage) {
-  for (size_t i = 0; i < region.bindings.size(); ++i)
-    if (region.bindings[i].kind == ir::Binding::Kind::Graph && region.bindings[i].object == stage.loop.object)
-      return static_cast<int>(i);
-  return -1;
-}
-
 }  // namespace
 
 std::string sourceLine(const Vocabulary& vocabulary, SourceRange range) {
-  return stringLiteral(vocabulary.quote(range).substr(std::string_view("// ").size()));
+  return stringLiteral(vocabulary.placeAndLine(range));
 }
 
 std::string lineTable(const ir::Module& module, const Vocabulary& vocabulary) {
@@ -57,9 +48,9 @@ std::string lineTable(const ir::Module& module, const Vocabulary& vocabulary) {
     add(0, region->range);
     for (const ir::Stage& stage : region->stages)
       add(stage.number, stage.loop.range,
-          fmt::format(", SourceLine::Edges::{}, {}", edgesOf(stage), graphBindingOf(*region, stage)));
+          fmt::format(", SourceLine::Edges::{}, {}", edgesOf(stage), region->bindingOf(stage.loop.object)));
     int number = 0;
-    for (const ir::ExchangePlan& plan : region->sharing.plans)
+    for (const ir::ExchangePlan& plan : region->partitioning.plans)
       add(--number, plan.stage != 0 ? region->stage(plan.stage).loop.range : region->range);
   }
   return text + "    {},\n};\n";

@@ -4,8 +4,6 @@
 
 #include <cmath>
 
-#include "codegen/generate.h"
-
 namespace fal::codegen {
 
 using ir::Type;

@@ -1,4 +1,5 @@
 #include "codegen/vocabulary.h"
+#include <llvm/ADT/STLExtras.h>
 
 #include <fmt/format.h>
 
@@ -7,6 +8,17 @@
 #include <filesystem>
 
 namespace fal::codegen {
+namespace {
+
+/// Fit for a comment, in ASCII, which is all that an OpenCL compiler must take.
+std::string plain(std::string text) {
+  std::replace_if(
+      text.begin(), text.end(), [](unsigned char c) { return c > '~'; }, ' ');
+  text = commentText(std::move(text));
+  return text.erase(text.find_last_not_of(' ') + 1);
+}
+
+}  // namespace
 
 std::string Vocabulary::fresh(const std::string& wanted) {
   std::string stem = wanted;
@@ -39,21 +51,20 @@ int Vocabulary::site(SourceRange range, const std::string& format, int graphBind
 std::string Vocabulary::wordsOfLine(SourceRange range) const {
   std::string text(range.file != 0 ? sources_.lineText(range) : "");
   text.erase(std::min(text.find("//"), text.size()));
-  text.erase(std::remove_if(text.begin(), text.end(), [](unsigned char c) { return std::isspace(c) != 0; }),
-             text.end());
+  llvm::erase_if(text, [](unsigned char c) { return std::isspace(c) != 0; });
   return text;
 }
 
-std::string Vocabulary::quote(SourceRange range) const {
-  if (range.file == 0) return "// added by falc";
+std::string Vocabulary::place(SourceRange range) const {
+  if (range.file == 0) return "added by falc";
   const SourcePosition position = sources_.position(range);
-  std::string text = fmt::format("// {}:{}: {}", std::filesystem::path(position.path).filename().string(),
-                                 position.line, sources_.lineText(range).substr(0, 100));
-  // Nothing in a user's line may end the comment or splice the next line into it.
-  std::replace_if(
-      text.begin(), text.end(), [](unsigned char c) { return c < ' ' || c > '~' || c == '\\'; }, ' ');
-  for (size_t at = 0; (at = text.find("??", at)) != std::string::npos;) text.insert(++at, " ");
-  return text.erase(text.find_last_not_of(' ') + 1);
+  return fmt::format("{}:{}", plain(std::filesystem::path(position.path).filename().string()), position.line);
+}
+
+std::string Vocabulary::placeAndLine(SourceRange range) const {
+  constexpr size_t longest = 100;
+  if (range.file == 0) return place(range);
+  return place(range) + plain(": " + std::string(sources_.lineText(range).substr(0, longest)));
 }
 
 }  // namespace fal::codegen

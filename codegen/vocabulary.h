@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "codegen/text.h"
 #include "compiler/ir/module.h"
 
 namespace fal::codegen {
@@ -29,8 +30,10 @@ class Vocabulary {
   /// Numbers a check, from 1.
   int site(SourceRange range, const std::string& format, int graphBinding = -1);
   const std::vector<Site>& sites() const { return sites_; }
-  /// A comment with the place and the text of a source line.
-  std::string quote(SourceRange range) const;
+  // Text that is safe in a comment.
+  std::string place(SourceRange range) const;
+  std::string placeAndLine(SourceRange range) const;
+  std::string quote(SourceRange range) const { return "// " + placeAndLine(range); }
   /// The line without its blanks and its comment.
   std::string wordsOfLine(SourceRange range) const;
 
@@ -41,31 +44,6 @@ class Vocabulary {
   std::set<std::string> taken_;
   std::vector<Site> sites_ = {{}};
   std::map<std::tuple<std::string, std::string, int>, int> siteNumbers_;
-};
-
-/// Text with indentation.
-class Writer {
- public:
-  void line(const std::string& text = "") {
-    text_ += (text.empty() ? "" : std::string(2 * depth_, ' ') + text) + '\n';
-  }
-  void open(const std::string& head) {
-    line(head.empty() ? "{" : head + " {");
-    ++depth_;
-  }
-  void close(const std::string& tail = "") {
-    --depth_;
-    line("}" + tail);
-  }
-  void reopen(const std::string& head) {
-    --depth_;
-    open("} " + head);
-  }
-  const std::string& text() const { return text_; }
-
- private:
-  std::string text_;
-  size_t depth_ = 0;
 };
 
 }  // namespace fal::codegen

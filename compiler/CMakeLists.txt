@@ -15,7 +15,7 @@ file(GLOB front_end_sources CONFIGURE_DEPENDS syntax/*.cpp sema/*.cpp)
 add_library(fal_front_end STATIC ${front_end_sources})
 target_link_libraries(fal_front_end PUBLIC fal_ir PRIVATE fal_grammar)
 
-file(GLOB pass_sources CONFIGURE_DEPENDS *.cpp analysis/*.cpp passes/*.cpp)
+file(GLOB pass_sources CONFIGURE_DEPENDS *.cpp analysis/*.cpp passes/*.cpp passes/*/*.cpp)
 add_library(fal_passes STATIC ${pass_sources})
 target_link_libraries(fal_passes PUBLIC fal_ir)
 

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
-
-#include <algorithm>
+#include <llvm/ADT/STLExtras.h>
 
 #include "compiler/ir/dump.h"
 #include "compiler/ir/region.h"
@@ -9,13 +8,13 @@
 namespace fal {
 namespace {
 
-std::string layoutOf(const ir::Var* graph, const ir::GraphSharing& sharing) {
+std::string layoutOf(const ir::Var* graph, const ir::GraphHolding& holding) {
   constexpr const char* holdings[] = {"its own points with their edges, and mirrors of their neighbours",
                                       "its own points with their edges, and mirrors of all other points",
                                       "a replica of all points and edges"};
   return fmt::format("  of '{}', each partition holds {}{}\n", graph->name,
-                     holdings[static_cast<int>(sharing.reach)],
-                     sharing.reason.empty() ? "" : ", since " + sharing.reason);
+                     holdings[static_cast<int>(holding.reach)],
+                     holding.reason.empty() ? "" : ", since " + holding.reason);
 }
 
 std::string exchangeOf(const ir::Merge& merge) {
@@ -25,16 +24,16 @@ std::string exchangeOf(const ir::Merge& merge) {
   const bool stored = merge.kind == Kind::Store || merge.kind == Kind::Flag;
   if (merge.kind == Kind::Append) return "share the items that each partition added to " + name;
   if (merge.kind == Kind::Union) return "share the unions that each partition made in " + name;
-  if (merge.var->type.kind == ir::TypeKind::PointProperty)
+  if (merge.var->type.isPointProperty())
     return "reduce " + name + (stored ? "" : by) + ": the loop changes mirrors, which go to their owners";
   if (merge.var->type.isObject()) return "share the changes to " + name + ", which is replicated";
   return "combine " + name + (stored ? ": a partition that stored it wins" : by);
 }
 
 std::vector<std::string> exchangesOf(const ir::Region& region, const ir::Stage& stage) {
-  const std::vector<ir::ExchangePlan>& plans = region.sharing.plans;
-  const auto plan = std::find_if(plans.begin(), plans.end(),
-                                 [&](const ir::ExchangePlan& each) { return each.stage == stage.number; });
+  const std::vector<ir::ExchangePlan>& plans = region.partitioning.plans;
+  const auto plan =
+      llvm::find_if(plans, [&](const ir::ExchangePlan& each) { return each.stage == stage.number; });
   if (plan == plans.end()) return {"nothing is sent"};
   std::vector<std::string> lines;
   if (!plan->whyTurns.empty()) lines.push_back("partitions take turns: " + plan->whyTurns);
@@ -57,7 +56,7 @@ std::string headingOf(SourceRange range, const Sources& sources) {
 std::string explainStage(const ir::Region& region, const ir::Stage& stage, const Sources& sources) {
   std::string text = headingOf(stage.loop.range, sources);
   for (const std::string& effect : stage.effects) text += "    " + effect + '\n';
-  if (stage.loop.auxiliary) text += "    * commits the writes that the loop before it put off\n";
+  if (stage.loop.commits) text += "    * commits the writes that the loop before it put off\n";
   for (const std::string& remark : stage.loop.remarks) text += "    * " + remark + '\n';
   for (const std::string& exchange : exchangesOf(region, stage)) text += "    > " + exchange + '\n';
   return text;
@@ -72,7 +71,7 @@ std::string explain(const ir::Module& module, const Sources& sources) {
     text += fmt::format("kernel {}\n", region->number);
     for (const ir::Binding& binding : region->bindings)
       if (binding.kind == ir::Binding::Kind::Graph)
-        text += layoutOf(binding.object, region->sharing.of(binding.object));
+        text += layoutOf(binding.object, region->partitioning.of(binding.object));
     for (const ir::Stage& stage : region->stages)
       if (!stage.receives) text += explainStage(*region, stage, sources);
     if (region != module.regions.back()) text += '\n';

@@ -1,6 +1,5 @@
 #include "compiler/analysis/candidates.h"
-
-#include <algorithm>
+#include <llvm/ADT/STLExtras.h>
 
 namespace fal::ir {
 namespace {
@@ -76,8 +75,7 @@ class RuleFinder {
         if (access.context.empty()) return std::nullopt;
         continue;
       }
-      if (access.writes() &&
-          (access.where != Where::Own || access.field.var->type.kind != TypeKind::PointProperty))
+      if (access.writes() && (access.where != Where::Own || !access.field.var->type.isPointProperty()))
         return std::nullopt;
       if (!note(access, rule)) return std::nullopt;
     }
@@ -89,11 +87,8 @@ class RuleFinder {
   /// differ.
   bool tellsOfSuccess(const Stmt& update) const {
     if (update.kind != StmtKind::Update || effects_.isLocal(placeRoot(update.place)->var)) return false;
-    const VarSet inside = declaredIn(update.body);
-    const VarSet written = writtenIn(update.body);
     return update.var != nullptr || !update.other.empty() || escapes(update) ||
-           std::any_of(written.begin(), written.end(),
-                       [&](const Var* var) { return effects_.isLocal(var) && inside.count(var) == 0; });
+           writesOuterLocal(update.body, effects_);
   }
 
   /// Whether it is a claim after which its place surely holds another value than it asks for.
@@ -109,13 +104,10 @@ class RuleFinder {
   /// Whether the read is the test that a claim keeps before it, which fails whenever the claim would.
   bool onlyGuardsClaim(const Access& read) const {
     const Stmt& branch = *read.stmt;
-    if (branch.kind != StmtKind::If || !branch.other.empty() || branch.body.size() != 1 ||
-        !claimsForGood(branch.body[0]))
-      return false;
+    if (!isPlainIf(branch) || branch.body.size() != 1 || !claimsForGood(branch.body[0])) return false;
     const Stmt& claim = branch.body[0];
     const std::vector<Expr> terms = conjunctsOf(branch.value);
-    return read.place && same(read.place, claim.place) &&
-           std::all_of(terms.begin(), terms.end(), [&](const Expr& term) {
+    return read.place && same(read.place, claim.place) && llvm::all_of(terms, [&](const Expr& term) {
              const std::optional<Comparison> test = comparisonWith(term, claim.place);
              return test ? test->op == Op::Equal && same(test->other, claim.arguments[0])
                          : !anyExpr(term, [&](const Expr& part) { return same(part, claim.place); });
@@ -124,8 +116,7 @@ class RuleFinder {
 
   bool isAboutThePoint(const Expr& filter) const {
     return usesOnly(filter, [&](const Var* var) {
-      if (var == loop_.var || var->type.kind == TypeKind::Graph || var->type.kind == TypeKind::PointProperty)
-        return true;
+      if (var == loop_.var || var->type.kind == TypeKind::Graph || var->type.isPointProperty()) return true;
       return !var->type.isObject() && !effects_.isLocal(var) && written_.count(var) == 0;
     });
   }
@@ -133,7 +124,7 @@ class RuleFinder {
   /// Makes the rule follow changes to what an access sees. Gives false if the loop itself changes it
   /// elsewhere.
   bool note(const Access& access, CandidateRule& rule) const {
-    if (access.where == Where::Own && access.field.var->type.kind == TypeKind::PointProperty) {
+    if (access.where == Where::Own && access.field.var->type.isPointProperty()) {
       rule.watched.push_back(access.field);
       return true;
     }

@@ -1,6 +1,5 @@
 #include "compiler/analysis/device.h"
-
-#include <algorithm>
+#include <llvm/ADT/STLExtras.h>
 
 #include "compiler/ir/walk.h"
 
@@ -8,23 +7,20 @@ namespace fal::ir {
 
 bool deviceHolds(const Type& type) {
   if (type.kind == TypeKind::Struct)
-    return std::all_of(type.record->fields.begin(), type.record->fields.end(),
-                       [](const StructType::Field& field) { return deviceHolds(field.type); });
+    return llvm::all_of(type.record->fields,
+                        [](const StructType::Field& field) { return deviceHolds(field.type); });
   return type.kind == TypeKind::Array ? deviceHolds(*type.element) : type.isScalar();
 }
 
 bool deviceComputes(const Expr& expr) {
-  return !anyExpr(expr,
-                  [](const Expr& part) { return !deviceHolds(part->type) || part->op >= Op::ArgumentCount; });
+  return !anyExpr(expr, [](const Expr& part) { return !deviceHolds(part->type) || isHostOnly(part->op); });
 }
 
 bool fitsInStep(const Stmt& stmt) {
-  if (stmt.parallel) return std::all_of(stmt.arguments.begin(), stmt.arguments.end(), deviceComputes);
+  if (stmt.parallel) return llvm::all_of(stmt.arguments, deviceComputes);
   const std::vector<Expr> exprs = exprsOf(stmt);
-  if (!std::all_of(exprs.begin(), exprs.end(), deviceComputes)) return false;
-  if (!std::all_of(stmt.body.begin(), stmt.body.end(), fitsInStep) ||
-      !std::all_of(stmt.other.begin(), stmt.other.end(), fitsInStep))
-    return false;
+  if (!llvm::all_of(exprs, deviceComputes)) return false;
+  if (!llvm::all_of(stmt.body, fitsInStep) || !llvm::all_of(stmt.other, fitsInStep)) return false;
   switch (stmt.kind) {
     case StmtKind::Declare: return deviceHolds(stmt.var->type);
     case StmtKind::Update: return stmt.var == nullptr && !holdsParallelLoop(stmt);

@@ -1,4 +1,5 @@
 #include "compiler/analysis/effects.h"
+#include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
 
@@ -46,9 +47,13 @@ Field fieldOf(const Expr& place) {
   return field;
 }
 
+bool Access::isInLoopOf(const Var* var) const {
+  return llvm::any_of(context, [&](const Enclosure& outer) { return outer.stmt->var == var; });
+}
+
 const Stmt* Access::underUpdate(const std::function<bool(const Stmt&)>& test) const {
   for (auto outer = context.rbegin(); outer != context.rend(); ++outer)
-    if (outer->first->kind == StmtKind::Update && outer->second && test(*outer->first)) return outer->first;
+    if (outer->stmt->kind == StmtKind::Update && outer->inBody && test(*outer->stmt)) return outer->stmt;
   return nullptr;
 }
 
@@ -109,8 +114,8 @@ void Effects::collect(const Block& block) {
       if (stmt.kind == StmtKind::If)
         for (const Expr& term : conjunctsOf(definitions_.resolve(inBody ? stmt.value : negation(stmt.value))))
           if (const auto result = results_.find(term->var); result != results_.end())
-            context_.emplace_back(result->second, true);
-      context_.emplace_back(&stmt, inBody);
+            context_.push_back({result->second, true});
+      context_.push_back({&stmt, inBody});
       collect(inBody ? stmt.body : stmt.other);
       context_.resize(depth);
     }
@@ -170,7 +175,7 @@ std::vector<Access> Effects::of(const Field& field) const {
 }
 
 bool Effects::any(const std::function<bool(const Access&)>& test) const {
-  return std::any_of(accesses_.begin(), accesses_.end(), test);
+  return llvm::any_of(accesses_, test);
 }
 
 bool Effects::reads(const Field& field) const {
@@ -199,11 +204,10 @@ std::vector<std::string> Effects::describe() const {
   std::vector<std::pair<std::string, std::vector<std::string>>> rows;
   for (const Access& access : accesses_) {
     const std::string name = nameOf(access.field);
-    auto row = std::find_if(rows.begin(), rows.end(), [&](const auto& entry) { return entry.first == name; });
+    auto row = llvm::find_if(rows, [&](const auto& entry) { return entry.first == name; });
     if (row == rows.end()) row = rows.insert(row, {name, {}});
     const std::string phrase = phraseOf(access);
-    if (std::find(row->second.begin(), row->second.end(), phrase) == row->second.end())
-      row->second.push_back(phrase);
+    if (!llvm::is_contained(row->second, phrase)) row->second.push_back(phrase);
   }
   std::vector<std::string> lines;
   for (const auto& [name, phrases] : rows) {
@@ -223,16 +227,21 @@ bool sameElement(const Expr& a, const Expr& b) {
 }
 
 bool isNeighbourLoopOf(const Stmt& stmt, const Stmt& loop) {
-  return stmt.kind == StmtKind::ForEach && stmt.domain == Domain::Neighbours &&
-         loop.domain == Domain::Points && isUseOf(stmt.value, loop.var);
+  return isNeighbourLoop(stmt) && loop.domain == Domain::Points && isUseOf(stmt.value, loop.var);
 }
 
 bool hasEffect(const Stmt& stmt, const Effects& effects) {
   const VarSet written = writtenIn(stmt);
-  return std::any_of(written.begin(), written.end(), [&](const Var* var) { return !effects.isLocal(var); }) ||
+  return llvm::any_of(written, [&](const Var* var) { return !effects.isLocal(var); }) ||
          anyStmt(stmt, [](const Stmt& inner) {
            return isAction(inner, Action::Fail) || isAction(inner, Action::Print);
          });
+}
+
+bool writesOuterLocal(const Block& block, const Effects& effects) {
+  const VarSet inside = declaredIn(block);
+  return llvm::any_of(writtenIn(block),
+                      [&](const Var* var) { return effects.isLocal(var) && inside.count(var) == 0; });
 }
 
 std::vector<Expr> guardsOf(const Block& block, const Effects& effects) {
@@ -242,7 +251,7 @@ std::vector<Expr> guardsOf(const Block& block, const Effects& effects) {
     if (only != nullptr) return {};
     only = &stmt;
   }
-  if (only == nullptr || only->kind != StmtKind::If || !only->other.empty()) return {};
+  if (only == nullptr || !isPlainIf(*only)) return {};
   std::vector<Expr> guards = conjunctsOf(effects.definitions().resolve(only->value));
   for (Expr& guard : guardsOf(only->body, effects)) guards.push_back(std::move(guard));
   return guards;

@@ -27,6 +27,14 @@ enum class Where {
 
 enum class How { Read, Store, Update, Append, Union, Rearrange };
 
+struct Enclosure {
+  const Stmt* stmt;
+  /// Or else in its `other`.
+  bool inBody;
+
+  bool operator==(const Enclosure& that) const { return stmt == that.stmt && inBody == that.inBody; }
+};
+
 struct Access {
   Field field;
   Where where = Where::Whole;
@@ -34,14 +42,16 @@ struct Access {
   /// Null for an Action and for reads of an object as a whole.
   Expr place;
   const Stmt* stmt = nullptr;
-  /// The statements around it, from the outside in, each with whether it is in their `body`. An update whose
-  /// result one of them tests counts among them.
-  std::vector<std::pair<const Stmt*, bool>> context;
+  /// The statements around it, from the outside in. An update whose result one of them tests counts among
+  /// them.
+  std::vector<Enclosure> context;
 
   bool writes() const { return how != How::Read; }
   /// Whether it is at an element that belongs to the iteration.
   bool atOwn() const { return where == Where::Own || where == Where::OutEdge; }
   SourceRange range() const { return place && how == How::Read ? place->range : stmt->range; }
+  /// Whether it stands in the loop that declares `var`.
+  bool isInLoopOf(const Var* var) const;
   /// The innermost update that must succeed for this to happen, among those that pass the test.
   const Stmt* underUpdate(const std::function<bool(const Stmt&)>& test) const;
 };
@@ -79,7 +89,7 @@ class Effects {
   VarSet locals_;
   VarSet written_;
   Definitions definitions_;
-  std::vector<std::pair<const Stmt*, bool>> context_;
+  std::vector<Enclosure> context_;
   /// The updates so far, by the locals that say whether they succeeded.
   std::map<const Var*, const Stmt*> results_;
   std::vector<Access> accesses_;
@@ -91,6 +101,8 @@ bool sameElement(const Expr& a, const Expr& b);
 bool isNeighbourLoopOf(const Stmt& stmt, const Stmt& loop);
 /// Whether the statement does more than work on the loop's locals.
 bool hasEffect(const Stmt& stmt, const Effects& effects);
+/// Whether the block writes a local of the iteration that outlives it.
+bool writesOuterLocal(const Block& block, const Effects& effects);
 /// Conditions that hold, at the start of an iteration, whenever the block has an effect.
 std::vector<Expr> guardsOf(const Block& block, const Effects& effects);
 

@@ -1,15 +1,14 @@
 #include "compiler/analysis/keys.h"
-
-#include <algorithm>
+#include <llvm/ADT/STLExtras.h>
 
 namespace fal::ir {
 namespace {
 
 bool passesOn(const Expr& offer, const Expr& key) {
   const bool chooses = offer->op == Op::Min || offer->op == Op::Max || offer->op == Op::Convert;
-  return same(offer, key) ||
-         (chooses && std::any_of(offer->operands.begin(), offer->operands.end(),
-                                 [&](const Expr& operand) { return passesOn(operand, key); }));
+  return same(offer, key) || (chooses && llvm::any_of(offer->operands, [&](const Expr& operand) {
+                                return passesOn(operand, key);
+                              }));
 }
 
 }  // namespace
@@ -38,12 +37,9 @@ bool makesSameOffers(const Expr& key, const Effects& effects) {
     if (!write.writes()) return false;
     const Stmt& stmt = *write.stmt;
     if (stmt.kind == StmtKind::Assign) return write.where != Where::Whole || stmt.value->op != Op::Constant;
-    const bool replaces =
-        write.how == How::Update &&
-        (stmt.update == UpdateOp::Min || stmt.update == UpdateOp::Max || stmt.update == UpdateOp::Claim);
+    const bool replaces = write.how == How::Update && (isOffer(stmt) || stmt.update == UpdateOp::Claim);
     return !replaces || write.where != Where::Neighbour || ++updates > 1 || stmt.var != nullptr ||
-           !stmt.other.empty() || !isSame(stmt.value) ||
-           !std::all_of(stmt.arguments.begin(), stmt.arguments.end(), isSame);
+           !stmt.other.empty() || !isSame(stmt.value) || !llvm::all_of(stmt.arguments, isSame);
   });
 }
 

@@ -1,7 +1,5 @@
 #include "compiler/analysis/liveness.h"
 
-#include <algorithm>
-
 #include "compiler/analysis/values.h"
 
 namespace fal::ir {
@@ -34,11 +32,11 @@ class Liveness {
   void scan(Block::const_iterator first, Block::const_iterator last, VarSet set) {
     for (; first != last; ++first) {
       const Stmt& stmt = *first;
-      const bool storesWhole = stmt.kind == StmtKind::Assign && stmt.place->op == Op::Variable;
+      const bool storesWhole = assignsVariable(stmt);
       const bool clears = isAction(stmt, Action::Resize) && isConstant(stmt.arguments[0], 0);
       if (stmt.parallel && !escapes(stmt))
         for (const Var* var : writtenIn(stmt.body))
-          if (var->type.kind == TypeKind::PointProperty && overwrites(stmt, var)) set.insert(var);
+          if (var->type.isPointProperty() && overwrites(stmt, var)) set.insert(var);
       if (clears) set.insert(stmt.object);
       read(stmt.object, set);
       for (const Expr& expr : storesWhole ? std::vector<Expr>{stmt.value} : exprsOf(stmt))

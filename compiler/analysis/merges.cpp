@@ -1,6 +1,5 @@
 #include "compiler/analysis/merges.h"
-
-#include <algorithm>
+#include <llvm/ADT/STLExtras.h>
 
 namespace fal::ir {
 namespace {
@@ -9,7 +8,7 @@ using Kind = Merge::Kind;
 
 /// The type of every scalar in a variable, or Void if it holds structs or is a point property of arrays.
 Type scalarIn(const Type& type) {
-  if (type.kind == TypeKind::PointProperty) return type.element->isScalar() ? *type.element : Type();
+  if (type.isPointProperty()) return type.element->isScalar() ? *type.element : Type();
   return type.isScalar() ? type : type.element ? scalarIn(*type.element) : Type();
 }
 
@@ -20,8 +19,6 @@ bool onlySetsFlags(const Block& block) {
            !(stmt.kind == StmtKind::Assign && stmt.value->op == Op::Constant);
   });
 }
-
-bool isExtreme(UpdateOp op) { return op == UpdateOp::Min || op == UpdateOp::Max; }
 
 /// Why updates with one operator cannot be made apart and combined, or nothing.
 std::string obstacle(const Merge& merge, const std::vector<Access>& shared) {
@@ -46,11 +43,9 @@ std::string obstacle(const Merge& merge, const std::vector<Access>& shared) {
 
 std::string chooseMerge(Merge& merge, const std::vector<Access>& shared, const Effects& effects) {
   std::vector<Access> writes = effects.of({merge.var, {}});
-  writes.erase(
-      std::remove_if(writes.begin(), writes.end(), [](const Access& each) { return !each.writes(); }),
-      writes.end());
+  llvm::erase_if(writes, [](const Access& each) { return !each.writes(); });
   const Access& first = writes.front();
-  const auto all = [&](const auto& test) { return std::all_of(writes.begin(), writes.end(), test); };
+  const auto all = [&](const auto& test) { return llvm::all_of(writes, test); };
   merge.range = first.range();
   merge.op = first.stmt->update;
 
@@ -80,9 +75,8 @@ std::string chooseMerge(Merge& merge, const std::vector<Access>& shared, const E
   }
   if (!all([&](const Access& write) { return write.how == How::Update && write.stmt->update == merge.op; }))
     return "is written in several ways";
-  const bool blind = std::all_of(shared.begin(), shared.end(), [](const Access& access) {
-    return access.writes() && access.stmt->body.empty();
-  });
+  const bool blind =
+      llvm::all_of(shared, [](const Access& access) { return access.writes() && access.stmt->body.empty(); });
   const bool folds = !merge.var->type.isObject() && isIdempotent(merge.op);
   merge.kind = blind && !folds ? Kind::Partial : Kind::Update;
   return obstacle(merge, shared);

@@ -1,4 +1,5 @@
 #include "compiler/analysis/offers.h"
+#include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
 
@@ -172,8 +173,7 @@ std::optional<Offers> monotoneOffers(const Stmt& loop, const Effects& effects, s
       placeRoot(updates[0].place)->op != Op::Element)
     return std::nullopt;
   Offers offers{placeAt(updates[0].place, use(loop.var)), updates[0].stmt->update, {}, nullptr};
-  if ((offers.order != UpdateOp::Min && offers.order != UpdateOp::Max) ||
-      offers.key->type.kind == TypeKind::Bool || mayFail(offers.key, {loop.var}))
+  if (!isExtreme(offers.order) || offers.key->type.kind == TypeKind::Bool || mayFail(offers.key, {loop.var}))
     return std::nullopt;
 
   TrendAnalysis trends(loop, effects, offers.key);
@@ -185,14 +185,14 @@ std::optional<Offers> monotoneOffers(const Stmt& loop, const Effects& effects, s
     if (update.where != Where::Neighbour || update.stmt->update != offers.order ||
         !same(placeAt(update.place, use(loop.var)), offers.key))
       return std::nullopt;
-    const auto isMonotone = [&](const std::pair<const Stmt*, bool>& outer) {
-      const Stmt& stmt = *outer.first;
-      if (stmt.kind == StmtKind::If) return goes(stmt.value, outer.second ? admits : opposite(admits));
+    const auto isMonotone = [&](const Enclosure& outer) {
+      const Stmt& stmt = *outer.stmt;
+      if (stmt.kind == StmtKind::If) return goes(stmt.value, outer.inBody ? admits : opposite(admits));
       return isNeighbourLoopOf(stmt, loop) && !jumpsOut(stmt.body, StmtKind::Break) &&
              !jumpsOut(stmt.body, StmtKind::Continue);
     };
     if (!goes(update.stmt->value, Trend::Rises) || jumpsOut(loop.body, StmtKind::Continue) ||
-        !std::all_of(update.context.begin(), update.context.end(), isMonotone)) {
+        !llvm::all_of(update.context, isMonotone)) {
       whyNot = "a better " + asWritten(offers.key) + " is not known to make better offers";
       return std::nullopt;
     }

@@ -1,6 +1,5 @@
 #include "compiler/analysis/pull.h"
-
-#include <algorithm>
+#include <llvm/ADT/STLExtras.h>
 
 namespace fal::ir {
 namespace {
@@ -19,8 +18,8 @@ class OpenCondition {
 
  private:
   Expr of(const Stmt& stmt) const {
-    const bool elseActs = std::any_of(stmt.other.begin(), stmt.other.end(),
-                                      [&](const Stmt& inner) { return hasEffect(inner, effects_); });
+    const bool elseActs =
+        llvm::any_of(stmt.other, [&](const Stmt& inner) { return hasEffect(inner, effects_); });
     if (elseActs) return boolean(true);
     if (stmt.kind == StmtKind::If) {
       Expr open = of(stmt.body);
@@ -30,24 +29,23 @@ class OpenCondition {
     }
     if (stmt.kind != StmtKind::Update) return boolean(true);
     if (stmt.update == UpdateOp::Claim) return known(binary(Op::Equal, stmt.place, stmt.arguments[0]), false);
-    const bool offer = stmt.update == UpdateOp::Min || stmt.update == UpdateOp::Max;
-    return offer ? known(beats(stmt.update, effects_.definitions().resolve(stmt.value), stmt.place), true)
-                 : boolean(true);
+    return isOffer(stmt)
+               ? known(beats(stmt.update, effects_.definitions().resolve(stmt.value), stmt.place), true)
+               : boolean(true);
   }
 
   /// The condition if the neighbour alone decides it, or else true. All keys of a level are that level; other
   /// keys are no better than the best, which bounds only a monotone offer.
-  Expr known(Expr condition, bool isOffer) const {
+  Expr known(Expr condition, bool ofOffer) const {
     if (frontier_.kind == FrontierKind::Level) {
       const Expr& field = frontier_.key->op == Op::Convert ? frontier_.key->operands[0] : frontier_.key;
       condition = substitute(condition, field, convert(field->type, frontier_.level));
-    } else if (frontier_.key && isOffer) {
+    } else if (frontier_.key && ofOffer) {
       condition = substitute(condition, frontier_.key, use(best_));
     }
     condition = trueWhereItFails(condition);
     const bool decided = condition && usesOnly(condition, [&](const Var* var) {
-                           return var == inner_.var || var == best_ ||
-                                  var->type.kind == TypeKind::PointProperty ||
+                           return var == inner_.var || var == best_ || var->type.isPointProperty() ||
                                   (!effects_.isLocal(var) && written_.count(var) == 0);
                          });
     return decided ? condition : boolean(true);
@@ -81,18 +79,13 @@ class OpenCondition {
 
 Expr openCondition(const Frontier& frontier, const Stmt& inner, const Effects& effects, Var* best,
                    std::string& whyNot) {
-  const VarSet perEdge = declaredIn(inner.body);
-  const VarSet written = writtenIn(inner.body);
-  const bool carries = std::any_of(written.begin(), written.end(), [&](const Var* var) {
-    return effects.isLocal(var) && perEdge.count(var) == 0;
-  });
+  const bool carries = writesOuterLocal(inner.body, effects);
   const bool elsewhere = effects.any([&](const Access& access) {
-    const bool inside = std::any_of(access.context.begin(), access.context.end(),
-                                    [&](const auto& outer) { return outer.first->var == inner.var; });
     // A second loop over the point's neighbours, inside this one, reaches others than its own.
     const bool atNeighbour = access.where == Where::Neighbour &&
                              mentions(effects.definitions().resolve(placeRoot(access.place)), inner.var);
-    return access.writes() && (!inside || (!atNeighbour && access.where != Where::Whole));
+    return access.writes() &&
+           (!access.isInLoopOf(inner.var) || (!atNeighbour && access.where != Where::Whole));
   });
   if (carries || elsewhere) {
     whyNot = carries ? "the neighbour loop carries a local from one edge to the next"

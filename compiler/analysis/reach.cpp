@@ -1,6 +1,5 @@
 #include "compiler/analysis/reach.h"
-
-#include <algorithm>
+#include <llvm/ADT/STLExtras.h>
 
 namespace fal::ir {
 namespace {
@@ -36,16 +35,14 @@ void noteLists(const Block& block, const std::function<bool(const Var*, const Ex
       needsAll(expr->var, elsewhere);
   });
   walk(block, [&](const Stmt& stmt) {
-    if (stmt.kind != StmtKind::ForEach || stmt.domain != Domain::Neighbours) return;
+    if (!isNeighbourLoop(stmt)) return;
     countSides(uses[stmt.object], partsFor(stmt.direction, false, false));
     if (!isOwn(stmt.object, stmt.value)) needsAll(stmt.object, elsewhere);
     if (mentions(stmt.body, stmt.edge)) needsAll(stmt.object, asValues);
   });
 }
 
-bool isPointElement(const Expr& expr) {
-  return expr->op == Op::Element && expr->var->type.kind == TypeKind::PointProperty;
-}
+bool isPointElement(const Expr& expr) { return expr->op == Op::Element && expr->var->type.isPointProperty(); }
 
 /// The body's last statement, under any `if` that has no `else`, if all before it only make locals.
 const Stmt* finalLoopOf(const Block& block) {
@@ -55,7 +52,7 @@ const Stmt* finalLoopOf(const Block& block) {
         break;
       continue;
     }
-    return stmt.kind == StmtKind::If && stmt.other.empty() ? finalLoopOf(stmt.body) : &stmt;
+    return isPlainIf(stmt) ? finalLoopOf(stmt.body) : &stmt;
   }
   return nullptr;
 }
@@ -65,8 +62,8 @@ const Stmt* finalLoopOf(const Block& block) {
 Where placeInLayout(const Access& access, const Stmt& loop) {
   const Var* graph = access.field.var->type.graph;
   if (loop.domain != Domain::Points || loop.object != graph) return Where::Anywhere;
-  const bool otherGraph = std::any_of(access.context.begin(), access.context.end(), [&](const auto& outer) {
-    return isNeighbourLoopOf(*outer.first, loop) && outer.first->object != graph;
+  const bool otherGraph = llvm::any_of(access.context, [&](const auto& outer) {
+    return isNeighbourLoopOf(*outer.stmt, loop) && outer.stmt->object != graph;
   });
   return access.where == Where::Own || (access.where == Where::Neighbour && !otherGraph) ? access.where
                                                                                          : Where::Anywhere;
@@ -81,7 +78,7 @@ void noteStage(const Stage& stage, const Stmt& loop, const Effects& effects, Gra
   if (stage.tiles) countSides(uses[loop.object], partsFor(stage.tiles->direction, false, false));
   for (const Access& access : effects.all()) {
     const Var* property = access.field.var;
-    if (property->type.kind == TypeKind::PointProperty && placeInLayout(access, loop) == Where::Anywhere)
+    if (property->type.isPointProperty() && placeInLayout(access, loop) == Where::Anywhere)
       widen(uses[property->type.graph], Reach::AllPoints,
             "a loop uses '" + property->name + "' at any point");
   }
@@ -108,17 +105,14 @@ VarSet noteStep(const Block& step, GraphUses& uses) {
 const Stmt* separableEdges(const Stmt& loop, const Effects& effects) {
   const Stmt* inner = finalLoopOf(loop.body);
   if (inner == nullptr || !isNeighbourLoopOf(*inner, loop) || inner->object != loop.object ||
-      inner->direction == Direction::Both || jumpsOut(inner->body, StmtKind::Break))
+      inner->direction == Direction::Both || jumpsOut(inner->body, StmtKind::Break) ||
+      writesOuterLocal(inner->body, effects))
     return nullptr;
-  const VarSet perEdge = declaredIn(inner->body);
-  for (const Var* var : writtenIn(inner->body))
-    if (effects.isLocal(var) && perEdge.count(var) == 0) return nullptr;
   const bool writesElsewhere = effects.any([&](const Access& access) {
-    const bool inside = std::any_of(access.context.begin(), access.context.end(),
-                                    [&](const auto& outer) { return outer.first == inner; });
-    const bool ofPoint = access.field.var->type.kind == TypeKind::PointProperty;
-    return access.writes() && (!inside || (ofPoint ? placeInLayout(access, loop) != Where::Neighbour
-                                                   : access.where != Where::Whole));
+    const bool ofPoint = access.field.var->type.isPointProperty();
+    return access.writes() &&
+           (!access.isInLoopOf(inner->var) ||
+            (ofPoint ? placeInLayout(access, loop) != Where::Neighbour : access.where != Where::Whole));
   });
   return writesElsewhere ? nullptr : inner;
 }

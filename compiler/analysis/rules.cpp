@@ -28,9 +28,8 @@ const Stmt* keyUpdateOf(const Access& store, const Effects& effects) {
     const Field key = fieldOf(update.place);
     // A scalar that only ever gets one value is a flag, which needs no winner.
     const bool flag = store.where == Where::Whole && storesOneValue(store.field, effects);
-    return (update.update == UpdateOp::Min || update.update == UpdateOp::Max) && !flag &&
-           !effects.isLocal(key.var) && !effects.isOwn(key) && !key.overlaps(store.field) &&
-           sameElement(update.place, store.place);
+    return isOffer(update) && !flag && !effects.isLocal(key.var) && !effects.isOwn(key) &&
+           !key.overlaps(store.field) && sameElement(update.place, store.place);
   });
 }
 

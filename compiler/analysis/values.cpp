@@ -1,11 +1,10 @@
 #include "compiler/analysis/values.h"
-
-#include <algorithm>
+#include <llvm/ADT/STLExtras.h>
 
 namespace fal::ir {
 namespace {
 
-size_t sizeOf(const Expr& expr) {
+size_t nodesIn(const Expr& expr) {
   size_t size = 0;
   visit(expr, [&](const Expr&) { ++size; });
   return size;
@@ -30,7 +29,7 @@ bool isSmallLong(const Expr& expr) {
   if (expr->op == Op::Constant) return expr->integer >= INT32_MIN && expr->integer <= INT32_MAX;
   if (expr->op == Op::Convert) return expr->operands[0]->type.kind <= TypeKind::UInt;
   const bool sum = expr->op == Op::Add || expr->op == Op::Subtract || expr->op == Op::Negate;
-  return sum && std::all_of(expr->operands.begin(), expr->operands.end(), isSmallLong);
+  return sum && llvm::all_of(expr->operands, isSmallLong);
 }
 
 bool hasCheck(const Expr& expr, const VarSet& safePoints) {
@@ -63,8 +62,7 @@ Expr widened(const Expr& expr) {
   if (expr->op == Op::Convert) return convert(expr->type, operands[0]);
   const auto isWide = [](const Expr& operand) { return operand->type.kind == TypeKind::Long; };
   const bool intOperands = !operands.empty() && expr->operands[0]->type.kind == TypeKind::Int;
-  if (intOperands &&
-      (sum || (isComparison(expr->op) && std::any_of(operands.begin(), operands.end(), isWide)))) {
+  if (intOperands && (sum || (isComparison(expr->op) && llvm::any_of(operands, isWide)))) {
     for (Expr& operand : operands) operand = convert(TypeKind::Long, operand);
     if (!sum) return makeExpr(expr->op, TypeKind::Bool, std::move(operands), expr->range);
     // Unsigned, so that no check keeps the device from testing many points at once.
@@ -111,7 +109,7 @@ void Definitions::scan(const Block& block, const VarSet& unsteady, VarSet& outda
       });
     if (stmt.kind == StmtKind::Declare && stmt.value && !stmt.var->type.isObject() &&
         unsteady.count(stmt.var) == 0 && !usesAny(stmt.value, unsteady))
-      if (Expr value = resolve(stmt.value); sizeOf(value) <= largest) values_[stmt.var] = std::move(value);
+      if (Expr value = resolve(stmt.value); nodesIn(value) <= largest) values_[stmt.var] = std::move(value);
     outdate(stmt, outdated);
     VarSet otherwise = outdated;
     scan(stmt.body, unsteady, outdated);
@@ -125,9 +123,8 @@ void Definitions::outdate(const Stmt& write, VarSet& outdated) const {
   const std::vector<Var*> objects = objectsChangedBy(write);
   if (places.empty() && objects.empty()) return;
   const auto isChanged = [&](const Expr& read) {
-    return std::find(objects.begin(), objects.end(), read->var) != objects.end() ||
-           std::any_of(places.begin(), places.end(),
-                       [&](const Expr& place) { return disturbs(write, placeRoot(place), read); });
+    return llvm::is_contained(objects, read->var) ||
+           llvm::any_of(places, [&](const Expr& place) { return disturbs(write, placeRoot(place), read); });
   };
   for (const auto& [local, value] : values_)
     if (anyExpr(value, isChanged)) outdated.insert(local);
@@ -214,15 +211,36 @@ Expr combined(UpdateOp op, const Expr& old, const Expr& value, SourceRange range
                  binary(operators[static_cast<int>(op)], convert(wide, old), convert(wide, value), range));
 }
 
+std::optional<UpdateOp> updateOpOf(const Expr& expr) {
+  if (expr->op == Op::Math && (expr->text == "fmin" || expr->text == "fmax"))
+    return expr->text == "fmin" ? UpdateOp::Min : UpdateOp::Max;
+  switch (expr->op) {
+    case Op::Add:
+    case Op::Subtract: return UpdateOp::Add;
+    case Op::Multiply: return UpdateOp::Multiply;
+    case Op::Min: return UpdateOp::Min;
+    case Op::Max: return UpdateOp::Max;
+    case Op::Or:
+    case Op::BitOr: return UpdateOp::Or;
+    case Op::And:
+    case Op::BitAnd: return UpdateOp::And;
+    case Op::BitXor: return UpdateOp::Xor;
+    default: return std::nullopt;
+  }
+}
+
+Expr wrappingSum(const Expr& a, const Expr& b) {
+  const Type wrapping = unsignedOf(a->type);
+  return convert(a->type, binary(Op::Add, convert(wrapping, a), convert(wrapping, b)));
+}
+
 Expr identityOf(UpdateOp op, const Type& type) {
   if (op == UpdateOp::Min) return greatest(type);
   if (op == UpdateOp::Max) return least(type);
   return constant(type, op == UpdateOp::Multiply ? 1 : op == UpdateOp::And ? -1 : 0);
 }
 
-bool isIdempotent(UpdateOp op) {
-  return op == UpdateOp::Min || op == UpdateOp::Max || op == UpdateOp::Or || op == UpdateOp::And;
-}
+bool isIdempotent(UpdateOp op) { return isExtreme(op) || op == UpdateOp::Or || op == UpdateOp::And; }
 
 Expr beats(UpdateOp op, const Expr& a, const Expr& b) {
   return binary(op == UpdateOp::Min ? Op::Less : Op::Greater, a, b);

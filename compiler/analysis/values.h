@@ -49,6 +49,14 @@ bool keepsOrder(const Type& from, const Type& to);
 
 /// What an update leaves in a place that held `old`. Not for claims.
 Expr combined(UpdateOp op, const Expr& old, const Expr& value, SourceRange range = {});
+/// The update that the expression's operator would be.
+std::optional<UpdateOp> updateOpOf(const Expr& expr);
+/// Of an `int` or a `long`.
+inline Type unsignedOf(const Type& type) {
+  return type.kind == TypeKind::Int ? TypeKind::UInt : TypeKind::ULong;
+}
+/// A signed sum that is taken in the unsigned type, and so has no check.
+Expr wrappingSum(const Expr& a, const Expr& b);
 /// The value that changes nothing under an update.
 Expr identityOf(UpdateOp op, const Type& type);
 bool isIdempotent(UpdateOp op);

@@ -160,8 +160,10 @@ class Dumper {
       case StmtKind::Action: break;
     }
     if (stmt.action == Action::Intrinsic) return stmt.text + "(" + list(stmt.arguments) + ")";
+    // An action has at most one of them.
+    const int64_t number = stmt.integer + stmt.stage + stmt.savePoint;
     return fmt::format("{}{}{}{}({})", result, stmt.object != nullptr ? stmt.object->name + "." : "",
-                       actionName(stmt.action), stmt.integer != 0 ? " " + std::to_string(stmt.integer) : "",
+                       actionName(stmt.action), number != 0 ? " " + std::to_string(number) : "",
                        list(stmt.arguments));
   }
 

@@ -135,6 +135,7 @@ Expr conjunction(const Expr& a, const Expr& b);
 Expr disjunction(const Expr& a, const Expr& b);
 
 bool isComparison(Op op);
+inline bool isHostOnly(Op op) { return op >= Op::ArgumentCount; }
 /// Whether it is a constant of this value, in any scalar type.
 bool isConstant(const Expr& expr, int64_t value);
 /// Structural equality, ranges apart.

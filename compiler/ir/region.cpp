@@ -1,12 +1,27 @@
 #include "compiler/ir/region.h"
+#include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
 
 namespace fal::ir {
 
 Stage& Region::stage(int stageNumber) {
-  return *std::find_if(stages.begin(), stages.end(),
-                       [&](const Stage& each) { return each.number == stageNumber; });
+  return *llvm::find_if(stages, [&](const Stage& each) { return each.number == stageNumber; });
+}
+
+Var* Region::addState(Module& module, const std::string& name, const Type& type, Expr first, size_t place) {
+  Var* var = module.newVar(name, type);
+  var->storage = Storage::State;
+  state.insert(state.begin() + static_cast<ptrdiff_t>(std::min(place, state.size())),
+               {var, std::move(first), nullptr});
+  return var;
+}
+
+int Region::bindingOf(const Var* object) const {
+  const auto found = llvm::find_if(bindings, [&](const Binding& binding) {
+    return binding.object == object && binding.stage == nullptr && binding.kind != Binding::Kind::Marks;
+  });
+  return found != bindings.end() ? static_cast<int>(found - bindings.begin()) : -1;
 }
 
 std::vector<Block*> Region::blocks() {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/ir/sharing.h"
+#include "compiler/ir/partitioning.h"
 
 namespace fal::ir {
 
@@ -58,13 +58,13 @@ struct TiledSum {
 };
 
 /// A `#define` that tells a skeleton about its stage. The text is followed by the spelling of `expr`, `type`
-/// or `graph`, if there is one.
+/// or `var`, if there is one.
 struct Setting {
   std::string name;
   std::string text = {};
   Expr expr = nullptr;
   Type type = {};
-  Var* graph = nullptr;
+  Var* var = nullptr;
 };
 
 /// One parallel loop. Its skeleton is frontier.cl, tiles.cl or, with neither of those members, sweep.cl.
@@ -114,6 +114,9 @@ struct StateVar {
   Var* result = nullptr;
 };
 
+/// The places of the scalars with which a state begins, where the runtime's StateHead finds them.
+enum StateHead : size_t { PartitionedPlace, AgainPlace, TurnsPlace };
+
 /// Parallel loops with the scalar code between and around them, which one kernel runs to the end.
 struct Region {
   int number = 0;
@@ -126,9 +129,14 @@ struct Region {
   /// Those with Storage::Constant or Storage::Worker.
   std::vector<Var*> workerVars;
   std::vector<Binding> bindings;
-  RegionSharing sharing;
+  Partitioning partitioning;
 
   Stage& stage(int stageNumber);
+  /// Adds a scalar to the state at `place`, or at its end. The host sets it to `first`, unless that is null.
+  Var* addState(Module& module, const std::string& name, const Type& type, Expr first = nullptr,
+                size_t place = SIZE_MAX);
+  /// The number of the binding that holds the object itself, rather than scratch for it; or -1.
+  int bindingOf(const Var* object) const;
   /// The step's body, and every block of every stage.
   std::vector<Block*> blocks();
 };

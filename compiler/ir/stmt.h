@@ -24,8 +24,7 @@ enum class StmtKind {
   /// and `other`, which runs if not.
   Update,
   If,    ///< if `value`, `body`, else `other`
-  Loop,  ///< while `value` { `body`; `other` }: Continue goes on at `other`. `integer` is its save point, or
-         ///< 0.
+  Loop,  ///< while `value` { `body`; `other` }: Continue goes on at `other`
   /// Declares `var` as each thing of `domain` in turn. A filter is an If in `body`.
   ForEach,
   Break,     ///< leaves the nearest Loop or ForEach; in a Loop's `other`, that Loop
@@ -64,9 +63,9 @@ enum class Action {
   /// Stops the program with the printf format `text` and its `arguments`.
   Fail,
   // Of the collection o.
-  Append,   ///< (item); in a stage, `integer` says whether the item may wait for others of its work-group
-  Resize,   ///< (Long): `clear()` is 0
-  Sort,     ///<
+  Append,  ///< (item)
+  Resize,  ///< (Long): `clear()` is 0
+  Sort,
   OrderBy,  ///< (Int field number, or -1 for the item itself; Int shift)
   /// (Point, Point) in the set o: Bool
   Union,
@@ -104,14 +103,14 @@ enum class Action {
   Intrinsic,
   /// Runs the bodies of the statements in `body` at the same time; made by separate-sections.
   Sections,
-  /// On the host, (variables...): saves or restores them at the save point numbered `integer`. In a step:
+  /// On the host, (variables...): saves or restores them at `savePoint`. In a step:
   /// where a run goes on from it.
   SavePoint,
   // Made by passes, for device code.
-  RunStage,  ///< in a step: runs the stage numbered `integer`
-  Rescan,    ///< in a step: the candidates of the stage numbered `integer` are no longer known
-  Activate,  ///< (Point): makes the point of the graph o a candidate of the stage numbered `integer`
-  Prefetch,  ///< (place), or (degree) for its list; for that of a later point if `integer` is 1
+  RunStage,  ///< in a step: runs `stage`, or with a negative one asks for an ExchangePlan
+  Rescan,    ///< in a step: the candidates of `stage` are no longer known
+  Activate,  ///< (Point): makes the point of the graph o a candidate of `stage`
+  Prefetch,  ///< (place), or (degree) for its list
   /// (place, old, wanted, next, done, value): `update` as one atomic step; see kernels/updates.cl
   Exchange,
   Accumulate,  ///< (place, value): adds a floating value, in any order with others
@@ -120,6 +119,10 @@ enum class Action {
 
 /// Who else may write the place of an Update at the same time.
 enum class Sharing { Shared, Private };
+
+/// What a neighbour loop visits: all of the list, or one GPU lane's share of its edges or of its runs of
+/// parallel edges.
+enum class LaneShare { WholeList, Edges, Runs };
 
 struct Stmt {
   StmtKind kind = StmtKind::Declare;
@@ -147,10 +150,19 @@ struct Stmt {
   Var* weight = nullptr;
   /// A `foreach` over anything but neighbours that stands in no other `foreach`.
   bool parallel = false;
-  /// On a parallel loop: it applies the writes that the loop before it put off. On a Declare: the object's
-  /// values need not start afresh when the statement runs again. On a neighbour loop: it visits one lane's
-  /// share of the list, and `integer` says whether parallel edges stay in one lane.
-  bool auxiliary = false;
+  /// Of a parallel loop: it applies the writes that the loop before it put off.
+  bool commits = false;
+  /// Of a Declare: the object's values need not start afresh when the statement runs again.
+  bool keepsValues = false;
+  /// Of an Append in a stage: the item may wait for others of its work-group.
+  bool gathered = false;
+  /// Of a Prefetch: it is for the list of a point that a sweep comes to later.
+  bool later = false;
+  LaneShare share = LaneShare::WholeList;
+  /// Of a RunStage, a Rescan or an Activate.
+  int stage = 0;
+  /// Of a Loop, where 0 is none, and of a SavePoint.
+  int savePoint = 0;
   /// What passes did to a parallel loop, for `falc explain`.
   std::vector<std::string> remarks;
 };
@@ -164,5 +176,40 @@ Stmt forEach(Domain domain, Var* var, Var* object, Block body, bool parallel, So
 Stmt action(Action what, Var* object, std::vector<Expr> arguments, SourceRange range = {});
 /// Break, Continue, or a Return or Exit whose other fields the caller fills.
 Stmt jump(StmtKind kind, SourceRange range = {});
+
+inline bool isAction(const Stmt& stmt, Action what) {
+  return stmt.kind == StmtKind::Action && stmt.action == what;
+}
+inline bool isLoop(const Stmt& stmt) { return stmt.kind == StmtKind::Loop || stmt.kind == StmtKind::ForEach; }
+inline bool isLoopOver(const Stmt& stmt, Domain domain) {
+  return stmt.kind == StmtKind::ForEach && stmt.domain == domain;
+}
+inline bool isNeighbourLoop(const Stmt& stmt) { return isLoopOver(stmt, Domain::Neighbours); }
+/// An If without an else.
+inline bool isPlainIf(const Stmt& stmt) { return stmt.kind == StmtKind::If && stmt.other.empty(); }
+inline bool isSection(const Stmt& stmt) { return stmt.kind == StmtKind::If && stmt.value->op == Op::Section; }
+inline bool assignsVariable(const Stmt& stmt) {
+  return stmt.kind == StmtKind::Assign && stmt.place->op == Op::Variable;
+}
+/// Whether it gives a variable a constant.
+inline bool setsFlag(const Stmt& stmt) { return assignsVariable(stmt) && stmt.value->op == Op::Constant; }
+/// A loop that does nothing but mark a point's neighbours, or take the marks off.
+inline bool isMarking(const Stmt& stmt) {
+  return stmt.kind == StmtKind::ForEach && stmt.body.size() == 1 && isAction(stmt.body[0], Action::Mark);
+}
+/// The variable that it declares for the rest of its block, or null.
+inline Var* declaredBy(const Stmt& stmt) {
+  const bool ownsIt =
+      stmt.kind == StmtKind::ForEach || stmt.kind == StmtKind::Scope || stmt.kind == StmtKind::Exit;
+  return ownsIt ? nullptr : stmt.var;
+}
+
+inline bool isExtreme(UpdateOp op) { return op == UpdateOp::Min || op == UpdateOp::Max; }
+/// A MIN or a MAX.
+inline bool isOffer(const Stmt& stmt) { return stmt.kind == StmtKind::Update && isExtreme(stmt.update); }
+/// Whether nothing asks how the update went.
+inline bool ignoresResult(const Stmt& update) {
+  return update.var == nullptr && update.body.empty() && update.other.empty();
+}
 
 }  // namespace fal::ir

@@ -61,6 +61,7 @@ struct Type {
   bool isArithmetic() const { return isInteger() || isFloating(); }
   bool isSigned() const { return kind == TypeKind::Char || kind == TypeKind::Int || kind == TypeKind::Long; }
   bool isScalar() const { return kind >= TypeKind::Bool && kind <= TypeKind::Edge; }
+  bool isPointProperty() const { return kind == TypeKind::PointProperty; }
   bool isProperty() const { return kind == TypeKind::PointProperty || kind == TypeKind::EdgeProperty; }
   bool isObject() const { return kind >= TypeKind::Graph; }
   bool isDense() const { return kind >= TypeKind::Matrix; }

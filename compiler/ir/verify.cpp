@@ -55,17 +55,14 @@ class Verifier {
       require(operands[0]->type.kind == TypeKind::Bool, "the condition is not a bool", expr);
     if (op == Op::Element) require(expr->var->type.isProperty(), "not a property", expr);
     if (onDevice_)
-      require(op < Op::ArgumentCount && expr->type.kind != TypeKind::File, "only the host has this", expr);
+      require(!isHostOnly(op) && expr->type.kind != TypeKind::File, "only the host has this", expr);
   }
 
   void block(const Block& statements) {
     std::vector<const Var*> declared;
     for (const Stmt& stmt : statements) {
       statement(stmt);
-      if (stmt.var == nullptr || stmt.kind == StmtKind::ForEach || stmt.kind == StmtKind::Scope ||
-          stmt.kind == StmtKind::Exit)
-        continue;
-      if (scope_.insert(stmt.var).second) declared.push_back(stmt.var);
+      if (declaredBy(stmt) != nullptr && scope_.insert(stmt.var).second) declared.push_back(stmt.var);
     }
     for (const Var* var : declared) scope_.erase(var);
   }

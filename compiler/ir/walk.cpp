@@ -1,4 +1,5 @@
 #include "compiler/ir/walk.h"
+#include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
 
@@ -10,8 +11,8 @@ void visit(const Expr& expr, const std::function<void(const Expr&)>& visitor) {
 }
 
 bool anyExpr(const Expr& expr, const std::function<bool(const Expr&)>& test) {
-  return test(expr) || std::any_of(expr->operands.begin(), expr->operands.end(),
-                                   [&](const Expr& operand) { return anyExpr(operand, test); });
+  return test(expr) ||
+         llvm::any_of(expr->operands, [&](const Expr& operand) { return anyExpr(operand, test); });
 }
 
 Expr withOperands(const Expr& expr, std::vector<Expr> operands) {
@@ -106,7 +107,7 @@ bool anyStmt(const Stmt& stmt, const std::function<bool(const Stmt&)>& test) {
 }
 
 bool anyStmt(const Block& block, const std::function<bool(const Stmt&)>& test) {
-  return std::any_of(block.begin(), block.end(), [&](const Stmt& stmt) { return anyStmt(stmt, test); });
+  return llvm::any_of(block, [&](const Stmt& stmt) { return anyStmt(stmt, test); });
 }
 
 void visit(const Block& block, const std::function<void(const Expr&)>& visitor) {
@@ -195,17 +196,17 @@ VarSet writtenIn(const Block& block) {
 bool mentions(const Stmt& stmt, const Var* var) {
   return var != nullptr && anyStmt(stmt, [&](const Stmt& inner) {
            const std::vector<Expr> exprs = exprsOf(inner);
-           return inner.object == var || std::any_of(exprs.begin(), exprs.end(),
-                                                     [&](const Expr& expr) { return mentions(expr, var); });
+           return inner.object == var ||
+                  llvm::any_of(exprs, [&](const Expr& expr) { return mentions(expr, var); });
          });
 }
 
 bool mentions(const Block& block, const Var* var) {
-  return std::any_of(block.begin(), block.end(), [&](const Stmt& stmt) { return mentions(stmt, var); });
+  return llvm::any_of(block, [&](const Stmt& stmt) { return mentions(stmt, var); });
 }
 
 bool jumpsOut(const Block& block, StmtKind kind) {
-  return std::any_of(block.begin(), block.end(), [&](const Stmt& stmt) {
+  return llvm::any_of(block, [&](const Stmt& stmt) {
     return stmt.kind == kind || (!isLoop(stmt) && (jumpsOut(stmt.body, kind) || jumpsOut(stmt.other, kind)));
   });
 }
@@ -222,14 +223,6 @@ bool escapes(const Stmt& stmt) {
                   (inner.kind == StmtKind::Exit && scopes.count(inner.var) == 0);
          });
 }
-
-bool isMarking(const Stmt& stmt) {
-  return stmt.kind == StmtKind::ForEach && stmt.body.size() == 1 && isAction(stmt.body[0], Action::Mark);
-}
-
-bool isLoop(const Stmt& stmt) { return stmt.kind == StmtKind::Loop || stmt.kind == StmtKind::ForEach; }
-
-bool isAction(const Stmt& stmt, Action what) { return stmt.kind == StmtKind::Action && stmt.action == what; }
 
 Block cloned(Module& module, Block block) {
   std::map<const Var*, Var*> fresh;

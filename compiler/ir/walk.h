@@ -63,10 +63,7 @@ bool mentions(const Block& block, const Var* var);
 bool jumpsOut(const Block& block, StmtKind kind);
 /// Whether any jump or Return leads out of the statement.
 bool escapes(const Stmt& stmt);
-bool isLoop(const Stmt& stmt);
-bool isAction(const Stmt& stmt, Action what);
-/// A loop that does nothing but mark a point's neighbours, or take the marks off.
-bool isMarking(const Stmt& stmt);
+
 /// A copy that declares variables of its own.
 Block cloned(Module& module, Block block);
 

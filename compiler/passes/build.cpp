@@ -2,6 +2,34 @@
 
 namespace fal::ir {
 
+namespace {
+
+void returnInsteadOfContinue(Block& block, const Expr& value) {
+  for (Stmt& stmt : block) {
+    if (stmt.kind == StmtKind::Continue) stmt = returning(value);
+    if (isLoop(stmt)) continue;
+    returnInsteadOfContinue(stmt.body, value);
+    returnInsteadOfContinue(stmt.other, value);
+  }
+}
+
+}  // namespace
+
+void addFunction(Stage& stage, std::string name, const Type& result, std::vector<Var*> parameters, Block body,
+                 const Expr& onContinue) {
+  returnInsteadOfContinue(body, onContinue);
+  stage.functions.push_back(
+      {std::move(name), stage.loop.range, result, std::move(parameters), std::move(body)});
+}
+
+Block asAssignment(Module& module, Stmt declaring) {
+  Var* var = declaring.var;
+  if (declaring.kind == StmtKind::Declare) return {firstAssignment(declaring)};
+  declaring.var = module.newVar(var->name, var->type);
+  const Expr value = use(declaring.var);
+  return {std::move(declaring), assign(use(var), value, var->range)};
+}
+
 void spellOutCopies(Module& module, Block& block, bool parallel) {
   expand(block, [&](Stmt&& stmt, Block& out) {
     const bool swap = isAction(stmt, Action::Swap);

@@ -2,9 +2,11 @@
 #pragma once
 
 #include "compiler/analysis/values.h"
+#include "compiler/ir/region.h"
 
 namespace fal::ir {
 
+inline Expr intConstant(int value) { return constant(TypeKind::Int, value); }
 inline Expr longConstant(int64_t value) { return constant(TypeKind::Long, value); }
 inline Expr sizeOf(Var* collection) { return query(Op::Size, TypeKind::Long, collection); }
 
@@ -25,15 +27,32 @@ inline Stmt rangeLoop(Var* index, Expr count, Block body, bool parallel, SourceR
 
 inline Stmt stageAction(Action what, int stage, std::vector<Expr> arguments = {}) {
   Stmt stmt = action(what, nullptr, std::move(arguments));
-  stmt.integer = stage;
+  stmt.stage = stage;
   return stmt;
 }
+
+/// The two ways in which a step asks for one of its region's plans. The runtime's ExchangeRequest reads them.
+inline Stmt exchangeBefore(int plan) { return stageAction(Action::RunStage, -2 * plan - 1); }
+inline Stmt exchangeAfter(int plan) { return stageAction(Action::RunStage, -2 * plan - 2); }
 
 inline Stmt returning(Expr value) {
   Stmt stmt = jump(StmtKind::Return);
   stmt.value = std::move(value);
   return stmt;
 }
+
+/// A Declare of a scalar, as the assignment of its first value.
+inline Stmt firstAssignment(const Stmt& declaration) {
+  return assign(use(declaration.var), declaration.value ? declaration.value : zero(declaration.var->type),
+                declaration.range);
+}
+
+/// A statement that declares a local, as statements that assign it instead.
+Block asAssignment(Module& module, Stmt declaring);
+
+/// Adds a function, in which a jump to the next item is a return of `onContinue`.
+void addFunction(Stage& stage, std::string name, const Type& result, std::vector<Var*> parameters, Block body,
+                 const Expr& onContinue = nullptr);
 
 /// Declares a local with `value` at the end of `block`, and gives its use.
 inline Expr named(Module& module, Block& block, const std::string& name, const Expr& value) {
@@ -46,7 +65,7 @@ inline Expr named(Module& module, Block& block, const std::string& name, const E
 inline Var* auxiliary(Module& module, Block& block, const std::string& name, const Type& type,
                       Expr first = nullptr) {
   block.push_back(declare(module.newVar(name, type), std::move(first)));
-  block.back().auxiliary = true;
+  block.back().keepsValues = true;
   return block.back().var;
 }
 

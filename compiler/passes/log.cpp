@@ -34,7 +34,7 @@ Block Log::close(Block commit, SourceRange range, Block& before, Block& after, b
   Var* index = module_.newVar("i", TypeKind::Long);
   commit.insert(commit.begin(), declare(read_, itemOf(log, use(index), range)));
   after.push_back(rangeLoop(index, sizeOf(log), std::move(commit), parallel, range));
-  after.back().auxiliary = parallel;
+  after.back().commits = parallel;
   after.push_back(action(Action::Resize, log, {longConstant(0)}, range));
   return std::move(recording_);
 }

@@ -1,10 +1,13 @@
-// The passes, each in a file of its name. pipeline.cpp gives their order, on which they rely.
+// The passes, each in a file of its name, in the folder of its group. pipeline.cpp gives their order, on
+// which they rely.
 #pragma once
 
 #include "compiler/ir/module.h"
 #include "compiler/source/diagnostics.h"
 
 namespace fal::ir {
+
+// meaning/: what the program means.
 
 /// Turns early exits into branches, opens scopes that nothing leaves, and folds the test of an update's
 /// result into the update.
@@ -31,6 +34,8 @@ void findUpdates(Module& module);
 
 /// Reports the parallel loops that break the language's rules.
 void checkRaces(const Module& module, const Sources& sources, Diagnostics& diagnostics);
+
+// loops/: which loops there are.
 
 /// Turns a parallel loop over edges into one over points and their out-edges. The rules are checked first,
 /// since they do not promise that one iteration has all edges of a point.
@@ -61,6 +66,8 @@ void keepLoopsOnDevice(Module& module);
 /// Joins neighbouring loops over the same points that meet only in their own elements.
 void fuseLoops(Module& module);
 
+// schedules/: how each runs.
+
 /// Makes a save point of each loop of `main` that holds a parallel loop or an intrinsic, but for those within
 /// a loop that will stay on the device, and finds what is live there.
 void markSavePoints(Module& module, bool loopsStayOnDevices);
@@ -88,11 +95,13 @@ void planExchanges(Module& module);
 /// Lets a step stop at the end of a turn of a loop that is a save point, and go on from before that loop.
 void pollInSteps(Module& module);
 
+// lowering/: what the printers spell out.
+
 /// Gives workers their own copies of the scalars that a stage only reads, and partial results for those that
 /// it only updates. Marks the updates that no other worker can meet.
 void privatise(Module& module);
 
-/// Cuts each stage into the functions that its skeleton calls.
+/// Cuts each stage into the functions that its skeleton calls. It fills the folder stages/.
 void splitStages(Module& module);
 
 /// Spells updates out as plain statements or as atomic exchanges.
@@ -103,10 +112,6 @@ void assignSlots(Module& module);
 
 /// Turns each step into a function that goes on after a given stage.
 void resumeSteps(Module& module);
-/// The block, returning the number of each RunStage that it meets, and going on after the one that `after`
-/// names. Its locals do not outlive the run of plain statements that declares them.
-Block resumable(Block block, Var* after);
-
 /// Lists what each region needs from the host, and the graphs whose weights are used.
 void bindResources(Module& module);
 
