@@ -41,6 +41,7 @@ bool runPipeline(ir::Module& module, const Sources& sources, const PipelineOptio
   always("group-edges", ir::groupEdges);
   always("bind-edges", ir::bindEdges);
   always("simplify", ir::simplify);
+  always("check-foreign-points", ir::checkForeignPoints);
   optimising("respell-offers", ir::respellOffers);
   optimising("push-offers", ir::pushOffers);
   always("defer-writes", ir::deferWrites);

@@ -159,8 +159,10 @@ Where Effects::whereIs(const Expr& place) const {
   at = bareIndex(at);
   if (isUseOf(at, loop_.var)) return Where::Own;
   for (const auto& [outer, inBody] : context_) {
-    if (!isNeighbourLoopOf(*outer, loop_)) continue;
-    if (isUseOf(at, outer->var)) return Where::Neighbour;
+    if (!isNeighbourLoop(*outer) || loop_.domain != Domain::Points ||
+        !isUseOf(bareIndex(outer->value), loop_.var))
+      continue;
+    if (isUseOf(at, outer->var) && isNeighbourLoopOf(*outer, loop_)) return Where::Neighbour;
     if (isUseOf(at, outer->edge) && outer->direction != Direction::Both)
       return outer->direction == Direction::Out ? Where::OutEdge : Where::InEdge;
   }

@@ -172,6 +172,10 @@ std::optional<Offers> monotoneOffers(const Stmt& loop, const Effects& effects, s
   if (updates.empty() || updates[0].where != Where::Neighbour ||
       placeRoot(updates[0].place)->op != Op::Element)
     return std::nullopt;
+  // The key is read wherever a candidate is, so a property of another graph may lack it.
+  if (const Expr& at = placeRoot(updates[0].place)->operands[0];
+      at->op == Op::PointAt && at->var != loop.object)
+    return std::nullopt;
   Offers offers{placeAt(updates[0].place, use(loop.var)), updates[0].stmt->update, {}, nullptr};
   if (!isExtreme(offers.order) || offers.key->type.kind == TypeKind::Bool || mayFail(offers.key, {loop.var}))
     return std::nullopt;

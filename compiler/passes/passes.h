@@ -41,6 +41,11 @@ void checkRaces(const Module& module, const Sources& sources, Diagnostics& diagn
 /// since they do not promise that one iteration has all edges of a point.
 void groupEdges(Module& module);
 
+/// Spells out the check where a parallel loop takes one graph's point to another that may lack it. From here
+/// on, a loop variable that stands bare as an index is in range, so passes may use it where the program did
+/// not.
+void checkForeignPoints(Module& module);
+
 /// Gives the parts of offers the forms that the proofs know: `min` and `max` for choices, `<` and `>` for
 /// tests against a property's first value, and a flag for a count of changes that is only compared with zero.
 void respellOffers(Module& module);

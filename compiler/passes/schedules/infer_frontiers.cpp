@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "compiler/analysis/candidates.h"
+#include "compiler/analysis/same_points.h"
 #include "compiler/ir/dump.h"
 #include "compiler/passes/build.h"
 #include "compiler/passes/passes.h"
@@ -53,7 +54,8 @@ Stmt activation(const Stage& stage, const Expr& point) {
 
 class FrontierInference {
  public:
-  FrontierInference(Module& module, Region& region) : module_(module), region_(region) {
+  FrontierInference(Module& module, Region& region, const SamePoints& samePoints)
+      : module_(module), region_(region), samePoints_(samePoints) {
     survey(region.step.body, {});
   }
 
@@ -173,13 +175,23 @@ class FrontierInference {
     return wanted;
   }
 
+  /// Whether the reader's graph has the point at which another graph's property was written.
+  Expr isCandidatePoint(const Survey& reader, const Field& written, const Expr& point) const {
+    Var* graph = reader.loop.object;
+    if (samePoints_(graph, written.var->type.graph)) return boolean(true);
+    if (module_.deletesPoints) return negation(query(Op::IsDeleted, TypeKind::Bool, graph, {point}));
+    return binary(Op::Less, convert(TypeKind::Int, point), query(Op::PointCount, TypeKind::Int, graph));
+  }
+
   /// What must follow a write for every reader to keep its candidates.
   Block activationsFor(const Access& write, Survey& writer, const Expr& point) {
     Block activations;
     for (const Survey& reader : surveys_) {
       if (!reader.watches(write.field) || !activates(writer, reader)) continue;
       const int number = reader.stage.number;
-      appendIf(activations, stillWanted(reader, writer, write.field, point),
+      appendIf(activations,
+               conjunction(isCandidatePoint(reader, write.field, point),
+                           stillWanted(reader, writer, write.field, point)),
                {activation(reader.stage, point)});
       std::vector<int>& activated = writer.stage.activates;
       if (!llvm::is_contained(activated, number)) activated.push_back(number);
@@ -258,13 +270,15 @@ class FrontierInference {
 
   Module& module_;
   Region& region_;
+  const SamePoints& samePoints_;
   std::deque<Survey> surveys_;
 };
 
 }  // namespace
 
 void inferFrontiers(Module& module) {
-  for (const auto& region : module.regions) FrontierInference(module, *region).run();
+  const SamePoints samePoints(module);
+  for (const auto& region : module.regions) FrontierInference(module, *region, samePoints).run();
 }
 
 }  // namespace fal::ir
