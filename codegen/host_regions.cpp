@@ -60,8 +60,8 @@ class HostPrinter::RegionPrinter {
       case Kind::Writes: return "writes(" + object + ")";
       case Kind::Grows: return "grows(" + object + ")";
       case Kind::Candidates:
-        return object + ".scratch(Binding::Kind::Candidates" +
-               (bound.stage->frontier->steadyKeys ? ", sizeof(int))" : ")");
+        return object +
+               ".scratch(Binding::Kind::" + (bound.stage->frontier->steadyKeys ? "Levels)" : "Candidates)");
       case Kind::Marks: return object + ".scratch(Binding::Kind::Marks)";
       case Kind::InTiles: return tiles("InTiles");
       case Kind::OutTiles: return tiles("OutTiles");

@@ -95,8 +95,10 @@ int Driver::run(const RegionCall& call, const Printer& print) {
       history.room[i] =
           std::max(history.room[i], firstRoom(call, call.binding(i).kind, partitions_.tightestLimit()));
   try {
-    for (;; scratch_.clear())
+    while (true) {
       if (const std::optional<int> stoppedAt = attempt(call, history, print)) return *stoppedAt;
+      scratch_.clear();
+    }
   } catch (...) {
     scratch_.clear();
     throw;

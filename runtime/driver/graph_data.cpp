@@ -6,6 +6,7 @@
 
 #include "runtime/base/error.h"
 #include "runtime/base/stopwatch.h"
+#include "runtime/partition/partitioner.h"
 
 namespace fal::rt {
 namespace {

@@ -22,10 +22,11 @@ bool endedStage(const fal_control& control) { return control.position == FAL_AT_
 Launcher::Launcher(Device& device, std::vector<KernelArgument> arguments, size_t stateBytes)
     : device_(device),
       arguments_(std::move(arguments)),
+      workspace_(device.schedule() == Schedule::Gpu ? &device.workspace() : nullptr),
       block_(sizeof(fal_control) + stateBytes),
       blockBuffer_(device.controlBuffer(block_)),
       groups_(device.workers()) {
-  if (device.schedule() == Schedule::Gpu) arguments_.insert(arguments_.begin(), &device.workspace());
+  if (workspace_ != nullptr) arrays_.push_back(workspace_);
   for (const KernelArgument& argument : arguments_) {
     DeviceArray* const* array = std::get_if<DeviceArray*>(&argument);
     if (array != nullptr && std::find(arrays_.begin(), arrays_.end(), *array) == arrays_.end())
@@ -34,16 +35,15 @@ Launcher::Launcher(Device& device, std::vector<KernelArgument> arguments, size_t
 }
 
 void Launcher::checkArgumentBytes() const {
-  size_t bytes = sizeof(cl_mem) + 2 * sizeof(cl_int);
+  size_t bytes = (workspace_ != nullptr ? 2 : 1) * sizeof(cl_mem) + 2 * sizeof(cl_int);
   for (const KernelArgument& argument : arguments_)
     if (!std::holds_alternative<GroupLimit>(argument))
       bytes += std::holds_alternative<fal_shape>(argument) ? sizeof(fal_shape) : sizeof(cl_mem);
   if (bytes <= device_.features().argumentBytes) return;
-  throw Error(
-      fmt::format("a run of parallel loops needs {} bytes of kernel arguments, and {} takes {}; keep several "
-                  "properties in "
-                  "one of a struct type, or compile with -O0, which gives each loop a kernel of its own",
-                  bytes, device_.name(), device_.features().argumentBytes));
+  throw Error(fmt::format(
+      "a run of parallel loops needs {} bytes of kernel arguments, and {} takes {}; keep several properties "
+      "in one of a struct type, or compile with -O0, which gives each loop a kernel of its own",
+      bytes, device_.name(), device_.features().argumentBytes));
 }
 
 bool Launcher::buildForGroups(const char* source, const char* kernel, const std::string& options) {
@@ -58,7 +58,7 @@ bool Launcher::buildForGroups(const char* source, const char* kernel, const std:
     settings_.piece_arcs = settings.pieceArcs;
     settings_.solo_cost = settings.soloCost;
     settings_.round_arcs = settings.roundArcs;
-    settings_.workspace_bytes = static_cast<int>(device_.workspace().size());
+    settings_.workspace_bytes = static_cast<int>(workspace_->size());
 
     std::string sized = fmt::format("{} -DFAL_GROUP_SIZE={}", options, groupSize_);
     if (settings.registers > 0) sized += fmt::format(" {}{}", registersOption, settings.registers);
@@ -102,6 +102,7 @@ void Launcher::setArguments() {
   kernel_->setArg(0, blockBuffer_);
   cl_uint place = modeArgument + 1;
   kernel_->setArg(place++, cl_int{groups_});
+  if (workspace_ != nullptr) kernel_->setArg(place++, workspace_->onDevice());
   for (const KernelArgument& argument : arguments_) {
     if (DeviceArray* const* array = std::get_if<DeviceArray*>(&argument))
       kernel_->setArg(place++, (*array)->onDevice());

@@ -26,9 +26,10 @@ class Launcher {
   Launcher(Device& device, std::vector<KernelArgument> arguments, size_t stateBytes);
 
   Device& device() const { return device_; }
-  /// Between runs, these two are the host's to read and change.
+  /// Between runs, these are the host's to read and change.
   fal_control& control() const { return *static_cast<fal_control*>(block_.data()); }
   char* state() const { return static_cast<char*>(block_.data()) + sizeof(fal_control); }
+  StateHead& stateHead() const { return *reinterpret_cast<StateHead*>(state()); }
   fal_shape& shapeAt(size_t argument) { return std::get<fal_shape>(arguments_[argument]); }
   /// All that must be on the device at once, each once.
   const std::vector<DeviceArray*>& arrays() const { return arrays_; }
@@ -49,6 +50,8 @@ class Launcher {
 
   Device& device_;
   std::vector<KernelArgument> arguments_;
+  /// Null but in the GPU schedule.
+  DeviceArray* workspace_;
   Memory block_;
   cl::Buffer blockBuffer_;
   std::vector<DeviceArray*> arrays_;

@@ -47,30 +47,9 @@ Lockstep::Lockstep(const RegionCall& call, Placement& placement, Streaming strea
 
 Lockstep::Outcome Lockstep::run() {
   start();
-  const std::vector<bool> all(deal_.localCount(), true);
-  for (std::vector<bool> wanted = all;;) {
-    launch(wanted);
-    if (!meet() || reportOf(0).stage == 0) break;
-    const ExchangePlan& plan = planOf(reportOf(0).stage);
-    if (plan.savePoint != 0) {
-      if (call_.mustStop()) outcome_.savePoint = plan.savePoint;
-      if (outcome_.savePoint != 0) break;
-      allowTurns();
-      wanted = all;
-      continue;
-    }
-    const bool before = reportOf(0).stage % 2 != 0;
-    const bool overlaps = plan.meeting == Meeting::Overlapped && deal_.transport->size() > 1;
-    if (before && plan.meeting != Meeting::InTurns && !overlaps) {
-      exchanges_.beginStage(plan, Exchanges::everyone);
-      wanted = all;
-      continue;
-    }
-    if (!(!before    ? endStage(plan, Exchanges::everyone)
-          : overlaps ? overlap(plan, reportOf(0).stage)
-                     : takeTurns(plan)))
-      break;
-    wanted = goOn(plan);
+  for (std::optional<Wanted> wanted = everyPartition(); wanted;) {
+    launch(*wanted);
+    wanted = meet() && reportOf(0).stage != 0 ? serve(reportOf(0).stage) : std::nullopt;
   }
   exchanges_.endRegion();
   int64_t rounds = 0;
@@ -80,11 +59,35 @@ Lockstep::Outcome Lockstep::run() {
   return outcome_;
 }
 
+std::optional<Lockstep::Wanted> Lockstep::serve(int stage) {
+  const ExchangePlan& plan = planOf(stage);
+  if (plan.savePoint != 0) {
+    if (call_.mustStop()) {
+      outcome_.savePoint = plan.savePoint;
+      return std::nullopt;
+    }
+    allowTurns();
+    return everyPartition();
+  }
+  bool sound = false;
+  if (!ExchangeRequest::of(stage).before) {
+    sound = endStage(plan, Exchanges::everyone);
+  } else if (plan.meeting == Meeting::InTurns) {
+    sound = takeTurns(plan);
+  } else if (plan.meeting == Meeting::Overlapped && deal_.transport->size() > 1) {
+    sound = overlap(plan, stage);
+  } else {
+    exchanges_.beginStage(plan, Exchanges::everyone);
+    return everyPartition();
+  }
+  return sound ? std::optional(goOn(plan)) : std::nullopt;
+}
+
 void Lockstep::start() {
   for (int local = 0; local < deal_.localCount(); ++local) {
     const Launcher& launcher = placement_.launcher(local);
     std::copy_n(static_cast<const char*>(call_.state), call_.stateBytes, launcher.state());
-    reinterpret_cast<StateHead*>(launcher.state())->partitioned = !placement_.direct();
+    launcher.stateHead().partitioned = !placement_.direct();
     launcher.control().partition = deal_.first + local;
     launcher.control().partitions = deal_.count();
     launcher.control().budget = budgetFor(local);
@@ -93,8 +96,8 @@ void Lockstep::start() {
     const int savePoint = (*call_.exchanges)[number].savePoint;
     for (int local = 0; savePoint != 0 && call_.mustStop && local < deal_.localCount(); ++local) {
       const Launcher& launcher = placement_.launcher(local);
-      reinterpret_cast<StateHead*>(launcher.state())->turns = 1;
-      if (savePoint == call_.from) launcher.control().stage = -2 * number - 1;
+      launcher.stateHead().turns = 1;
+      if (savePoint == call_.from) launcher.control().stage = ExchangeRequest{number, true}.stage();
     }
   }
   exchanges_.beginRegion();
@@ -110,7 +113,7 @@ void Lockstep::allowTurns() {
   turns_ = deal_.transport->shared(quick ? std::min(2 * turns_, mostTurns) : std::max(turns_ / 4, 1U));
   // The turn that has asked counts too.
   for (int local = 0; local < deal_.localCount(); ++local)
-    reinterpret_cast<StateHead*>(placement_.launcher(local).state())->turns = turns_ + 1;
+    placement_.launcher(local).stateHead().turns = turns_ + 1;
 }
 
 /// Local rounds spare exchanges, but work on values that an exchange would have bettered is done twice.
@@ -131,7 +134,7 @@ int64_t Lockstep::budgetFor(int local) const {
   return budget;
 }
 
-void Lockstep::launch(const std::vector<bool>& wanted) {
+void Lockstep::launch(const Wanted& wanted) {
   std::vector<std::vector<Launcher*>> byDevice;
   for (int local = 0; local < deal_.localCount(); ++local) {
     if (!wanted[local]) continue;
@@ -212,7 +215,7 @@ bool Lockstep::endStage(const ExchangePlan& plan, int writer) {
 /// Runs the stage on the boundary, and then again, from the exchange `before` it, on the interior.
 bool Lockstep::overlap(const ExchangePlan& plan, int before) {
   const Distribution& distribution = *placement_.distribution(plan.swept);
-  std::vector<bool> split(deal_.localCount());
+  Wanted split(deal_.localCount());
   for (int local = 0; local < deal_.localCount(); ++local) {
     const Layout& layout = distribution.layout(local);
     // A small interior would hide nothing, and a streamed partition would be loaded twice.
@@ -220,7 +223,7 @@ bool Lockstep::overlap(const ExchangePlan& plan, int before) {
     if (split[local]) placement_.sweepOnly(plan.swept, local, layout.firstBoundary, layout.ownEnd());
   }
   exchanges_.beginStage(plan, Exchanges::everyone);
-  launch(std::vector<bool>(deal_.localCount(), true));
+  launch(everyPartition());
   for (int local = 0; local < deal_.localCount(); ++local) {
     fal_control& control = placement_.launcher(local).control();
     split[local] = split[local] && control.failure == 0;
@@ -238,7 +241,7 @@ bool Lockstep::overlap(const ExchangePlan& plan, int before) {
 
 bool Lockstep::takeTurns(const ExchangePlan& plan) {
   for (int writer = 0; writer < deal_.count(); ++writer) {
-    std::vector<bool> wanted(deal_.localCount());
+    Wanted wanted(deal_.localCount());
     if (deal_.isLocal(writer)) wanted[writer - deal_.first] = true;
     exchanges_.beginStage(plan, writer);
     launch(wanted);
@@ -248,14 +251,14 @@ bool Lockstep::takeTurns(const ExchangePlan& plan) {
 }
 
 /// Gives the partitions that have anything to do before the next exchange.
-std::vector<bool> Lockstep::goOn(const ExchangePlan& plan) {
+Lockstep::Wanted Lockstep::goOn(const ExchangePlan& plan) {
   bool again = false;
   for (int partition = 0; partition < deal_.count(); ++partition)
     again |= reportOf(partition).unfinished != 0;
-  std::vector<bool> wanted = exchanges_.fillInboxes(plan);
+  Wanted wanted = exchanges_.fillInboxes(plan);
   for (int local = 0; local < deal_.localCount(); ++local) {
     const Launcher& launcher = placement_.launcher(local);
-    reinterpret_cast<StateHead*>(launcher.state())->again = again;
+    launcher.stateHead().again = again;
     // One without candidates would only come round to this exchange again.
     if (std::exchange(launcher.control().unfinished, 0) != 0 || !again || plan.meeting != Meeting::After)
       wanted[local] = true;

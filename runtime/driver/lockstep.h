@@ -3,6 +3,7 @@
 
 #include <mutex>
 
+#include <optional>
 #include "runtime/driver/exchanges.h"
 
 namespace fal::rt {
@@ -34,20 +35,26 @@ class Lockstep {
     uint32_t unfinished : 1;
   };
 
+  /// Which of this rank's partitions are to run.
+  using Wanted = std::vector<bool>;
+
+  Wanted everyPartition() const { return Wanted(deal_.localCount(), true); }
   void start();
+  /// Does what the steps ask for with this negative stage. Gives nothing if the region ends there.
+  std::optional<Wanted> serve(int stage);
   void allowTurns();
   int64_t budgetFor(int local) const;
-  void launch(const std::vector<bool>& wanted);
+  void launch(const Wanted& wanted);
   int64_t launchInTurn(const std::vector<Launcher*>& launchers);
   /// Gives whether all is well; otherwise the outcome is set.
   bool meet();
   const Report& reportOf(int partition) const;
-  const ExchangePlan& planOf(int stage) const { return (*call_.exchanges)[(-stage - 1) / 2]; }
+  const ExchangePlan& planOf(int stage) const { return (*call_.exchanges)[ExchangeRequest::of(stage).plan]; }
   bool endStage(const ExchangePlan& plan, int writer);
   bool overlap(const ExchangePlan& plan, int before);
   Exchanges::Scalars scalars() const;
   bool takeTurns(const ExchangePlan& plan);
-  std::vector<bool> goOn(const ExchangePlan& plan);
+  Wanted goOn(const ExchangePlan& plan);
 
   const RegionCall& call_;
   Placement& placement_;

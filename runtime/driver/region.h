@@ -20,6 +20,7 @@ struct Binding {
     Writes,       ///< the store
     Grows,        ///< the store, which the region may add to
     Candidates,   ///< scratch for a frontier over the graph
+    Levels,       ///< the same, with room to sort the points by level
     InTiles,      ///< bounds, edges, scratch for sums of `itemBytes`, and the shift
     OutTiles,     ///< the same, for sums over out-neighbours
     PrivateBags,  ///< scratch for a collection of `itemBytes` for each worker
@@ -61,12 +62,21 @@ struct StateHead {
   unsigned turns;
 };
 
+/// What a step asks for when it names a negative stage: one of its plans, before that plan's stage or after
+/// it.
+struct ExchangeRequest {
+  int plan;
+  bool before;
+
+  static ExchangeRequest of(int stage) { return {(-stage - 1) / 2, stage % 2 != 0}; }
+  int stage() const { return -2 * plan - (before ? 1 : 2); }
+};
+
 struct RegionCall {
   const char* kernel = nullptr;
   /// The scalars that the region reads and writes.
   void* state = nullptr;
   size_t stateBytes = 0;
-  /// A step asks for plan n with -2n - 1 before its stage, and with -2n - 2 after it.
   const std::vector<ExchangePlan>* exchanges = nullptr;
   std::initializer_list<Binding> bindings;
   /// The save point at which it begins, or 0.

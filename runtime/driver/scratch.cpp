@@ -96,9 +96,9 @@ void Scratch::bind(size_t number, const Binding& binding, GraphView* view, int64
   const int workers = device_.workers();
   const int32_t slots = view != nullptr ? view->shape().slots : 0;
   switch (binding.kind) {
-    case Binding::Kind::Candidates: {
-      // Only a frontier that may sort its points has items.
-      const bool sorts = binding.itemBytes > 0 && device_.schedule() == Schedule::Cpu;
+    case Binding::Kind::Candidates:
+    case Binding::Kind::Levels: {
+      const bool sorts = binding.kind == Binding::Kind::Levels && device_.schedule() == Schedule::Cpu;
       const size_t bytes = gpu ? fal_frontier_bytes(slots, 1, slots)
                                : fal_frontier_bytes(slots, workers, fal_queue_capacity(slots));
       arguments.emplace_back(array(number, bytes + (sorts ? fal_sorting_bytes(slots, workers) : 0)));

@@ -17,7 +17,7 @@ struct Tiles {
 
 /// The log of the points in a block: few enough for its sums to stay in a core's cache and for each worker to
 /// get several blocks, and enough for the table of tiles to stay small.
-int tileShift(int32_t points, size_t sumBytes, int workers, size_t cacheBytes = size_t{512} << 10);
+int tileShift(int32_t points, size_t sumBytes, int workers, size_t cacheBytes);
 /// That room in the cache, in KiB.
 TunedParameter tileParameter();
 

@@ -1,5 +1,5 @@
-// What all schedules keep of the points that a stage must visit: two bitmaps, and for each worker a lane that
-// counts those in its queues. Expects fal_candidates, with a `head` and `points`.
+// What all schedules keep of the points that a stage must visit: two bitmaps, and for each worker a tally
+// that counts those in its queues. Expects fal_candidates, with a `head` and `points`.
 
 // The range of keys that a worker has tracked, as bits.
 typedef struct {
@@ -15,12 +15,12 @@ typedef struct {
   FAL_INLINE fal_keys stage##_keys(FAL_CONTEXT* c);        \
   FAL_INLINE void stage##_merge_keys(FAL_CONTEXT* c, fal_keys other);
 
-FAL_INLINE __global fal_lane* fal_lanes(const fal_candidates* set) {
-  return (__global fal_lane*)(set->head + 1);
+FAL_INLINE __global fal_tally* fal_tallies(const fal_candidates* set) {
+  return (__global fal_tally*)(set->head + 1);
 }
 
 FAL_INLINE __global uint* fal_bitmap(const fal_worker* w, const fal_candidates* set, int side) {
-  return (__global uint*)(fal_lanes(set) + w->count) + (long)side * fal_bitmap_words(set->points);
+  return (__global uint*)(fal_tallies(set) + w->count) + (long)side * fal_bitmap_words(set->points);
 }
 
 FAL_INLINE fal_bool fal_has_bit(__global const uint* bits, int p) {
@@ -37,13 +37,12 @@ FAL_INLINE uint fal_set_bits(fal_bool exclusive, __global uint* word, uint bits)
 // How many points the collecting side holds.
 FAL_INLINE long fal_collected(const fal_worker* w, const fal_candidates* set) {
   long total = 0;
-  FAL_AS_WRITTEN for (int i = 0; i < w->count; ++i) total += fal_lanes(set)[i].count[set->head->side];
+  FAL_FOR (int i = 0; i < w->count; ++i) total += fal_tallies(set)[i].count[set->head->side];
   return total;
 }
 
 // Makes `side` the collecting one. Its bitmap is clear by then.
 FAL_INLINE void fal_collect_on(const fal_worker* w, const fal_candidates* set, int side) {
   set->head->side = side;
-  FAL_AS_WRITTEN for (int i = 0; i < w->count; ++i) fal_lanes(set)[i].count[side] = fal_lanes(set)[i].cursor =
-      0;
+  FAL_FOR (int i = 0; i < w->count; ++i) fal_tallies(set)[i].count[side] = fal_tallies(set)[i].cursor = 0;
 }

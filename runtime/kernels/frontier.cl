@@ -131,8 +131,8 @@ FAL_INLINE fal_bool FAL_STAGE(waits)(FAL_CONTEXT* c, long p) {
 FAL_INLINE void FAL_STAGE(attach)(FAL_CONTEXT* c) {
   fal_attach(&c->worker, FAL_CANDIDATES);
 #ifdef FAL_TRACKS_KEYS
-  c->FAL_STAGE(least) = FAL_AS_KEY(fal_lanes(FAL_CANDIDATES)[c->worker.id].least);
-  c->FAL_STAGE(greatest) = FAL_AS_KEY(fal_lanes(FAL_CANDIDATES)[c->worker.id].greatest);
+  c->FAL_STAGE(least) = FAL_AS_KEY(fal_tallies(FAL_CANDIDATES)[c->worker.id].least);
+  c->FAL_STAGE(greatest) = FAL_AS_KEY(fal_tallies(FAL_CANDIDATES)[c->worker.id].greatest);
 #endif
 }
 
@@ -161,8 +161,8 @@ FAL_INLINE void FAL_STAGE(activate)(FAL_CONTEXT* c, int p) {
 FAL_INLINE void FAL_STAGE(detach)(FAL_CONTEXT* c) {
   fal_detach(&c->worker, FAL_CANDIDATES);
 #ifdef FAL_TRACKS_KEYS
-  FAL_AS_KEY(fal_lanes(FAL_CANDIDATES)[c->worker.id].least) = c->FAL_STAGE(least);
-  FAL_AS_KEY(fal_lanes(FAL_CANDIDATES)[c->worker.id].greatest) = c->FAL_STAGE(greatest);
+  FAL_AS_KEY(fal_tallies(FAL_CANDIDATES)[c->worker.id].least) = c->FAL_STAGE(least);
+  FAL_AS_KEY(fal_tallies(FAL_CANDIDATES)[c->worker.id].greatest) = c->FAL_STAGE(greatest);
 #endif
 }
 

@@ -10,13 +10,13 @@
 FAL_INLINE void FAL_STAGE(key_range)(FAL_CONTEXT* c, FAL_KEY* least, FAL_KEY* greatest, fal_bool restart) {
   *least = FAL_KEY_GREATEST;
   *greatest = FAL_KEY_LEAST;
-  FAL_AS_WRITTEN for (int i = 0; i < c->worker.count; ++i) {
-    __global fal_lane* lane = fal_lanes(FAL_CANDIDATES) + i;
-    if (FAL_AS_KEY(lane->least) < *least) *least = FAL_AS_KEY(lane->least);
-    if (FAL_AS_KEY(lane->greatest) > *greatest) *greatest = FAL_AS_KEY(lane->greatest);
+  FAL_FOR (int i = 0; i < c->worker.count; ++i) {
+    __global fal_tally* tally = fal_tallies(FAL_CANDIDATES) + i;
+    if (FAL_AS_KEY(tally->least) < *least) *least = FAL_AS_KEY(tally->least);
+    if (FAL_AS_KEY(tally->greatest) > *greatest) *greatest = FAL_AS_KEY(tally->greatest);
     if (!restart) continue;
-    FAL_AS_KEY(lane->least) = FAL_KEY_GREATEST;
-    FAL_AS_KEY(lane->greatest) = FAL_KEY_LEAST;
+    FAL_AS_KEY(tally->least) = FAL_KEY_GREATEST;
+    FAL_AS_KEY(tally->greatest) = FAL_KEY_LEAST;
   }
 }
 #endif

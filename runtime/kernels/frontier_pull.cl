@@ -12,23 +12,24 @@ FAL_PHASE void FAL_STAGE(pull)(const FAL_CONTEXT* shared) {
   c->worker.exclusive = true;
   int batch[FAL_BATCH];
   for (long first, last; fal_take_chunk(&c->worker, &first, &last);) {
-    FAL_AS_WRITTEN for (long word = first; word < last;) {
+    FAL_FOR (long word = first; word < last;) {
       int size = 0;
-      FAL_AS_WRITTEN for (; word < last && size <= FAL_BATCH - 32; ++word) {
+      FAL_FOR (; word < last && size <= FAL_BATCH - 32; ++word) {
         uint open = fal_present(word, g->shape.owned);
         FAL_KEEP_BITS(open, word, t, FAL_STAGE(open)(c, t, best));
         FAL_KEEP_BITS(open, word, t, FAL_BACKWARD(end)(g, t) > FAL_BACKWARD(begin)(g, t));
         FAL_FOR_BITS (t, word, open) batch[size++] = t;
       }
-      FAL_AS_WRITTEN for (int i = -FAL_PULL_AHEAD; i < size; ++i) {
+      FAL_FOR (int i = -FAL_PULL_AHEAD; i < size; ++i) {
         if (i + FAL_PULL_AHEAD < size)
           FAL_PREFETCH(FAL_BACKWARD(ends)(g) + FAL_BACKWARD(begin)(g, batch[i + FAL_PULL_AHEAD]));
         if (i < 0) continue;
         const int t = batch[i];
         const long end = FAL_BACKWARD(end)(g, t);
-        FAL_AS_WRITTEN for (long arc = FAL_BACKWARD(begin)(g, t); arc < end; ++arc) {
+        FAL_FOR (long arc = FAL_BACKWARD(begin)(g, t); arc < end; ++arc) {
           // Most arcs lead to no candidate, and a loop of their own keeps all that it needs in registers.
-          FAL_AS_WRITTEN while (arc < end && !fal_has_bit(frontier, FAL_BACKWARD(neighbour)(g, arc)))++ arc;
+          FAL_FOR (; arc < end; ++arc)
+            if (fal_has_bit(frontier, FAL_BACKWARD(neighbour)(g, arc))) break;
           if (arc == end) break;
           const int p = FAL_BACKWARD(neighbour)(g, arc);
           if (!FAL_BEGIN(p, uniform ? best : FAL_STAGE(key)(c, p))) continue;
@@ -38,7 +39,7 @@ FAL_PHASE void FAL_STAGE(pull)(const FAL_CONTEXT* shared) {
       }
     }
 #ifdef FAL_KEEPS_PASSING
-    FAL_AS_WRITTEN for (long word = first; word < last; ++word) {
+    FAL_FOR (long word = first; word < last; ++word) {
       FAL_FOR_BITS (p, word, frontier[word])
         if (FAL_STAGE(filter)(c, p)) FAL_STAGE(activate)(c, p);
     }

@@ -7,7 +7,7 @@ FAL_INLINE int FAL_STAGE(take_bitmap)(FAL_CONTEXT* c, int* batch, long* word, lo
   __global uint* bitmap = fal_bitmap(&c->worker, set, !set->head->side);
   const fal_bool deferring = set->head->deferring;
   int size = 0;
-  FAL_AS_WRITTEN for (; *word < *last && size <= FAL_BATCH - 32; ++*word) {
+  FAL_FOR (; *word < *last && size <= FAL_BATCH - 32; ++*word) {
     uint bits = bitmap[*word];
     if (bits == 0) continue;
     bitmap[*word] = 0;
@@ -29,13 +29,13 @@ FAL_INLINE int FAL_STAGE(take_queue)(FAL_CONTEXT* c, int* batch, long* turn) {
   fal_candidates* set = FAL_CANDIDATES;
   const int side = !set->head->side;
   const uint chunk = c->worker.alone ? FAL_BATCH : c->worker.control->chunk;
-  FAL_AS_WRITTEN for (; *turn < c->worker.count; ++*turn) {
+  FAL_FOR (; *turn < c->worker.count; ++*turn) {
     const int owner = c->worker.id + *turn - (c->worker.id + *turn < c->worker.count ? 0 : c->worker.count);
-    __global fal_lane* lane = fal_lanes(set) + owner;
-    const uint count = lane->count[side];
-    if (lane->cursor >= count) continue;
+    __global fal_tally* tally = fal_tallies(set) + owner;
+    const uint count = tally->count[side];
+    if (tally->cursor >= count) continue;
     const uint first =
-        FAL_EITHER(c->worker.alone, (lane->cursor += chunk) - chunk, atomic_add(&lane->cursor, chunk));
+        FAL_EITHER(c->worker.alone, (tally->cursor += chunk) - chunk, atomic_add(&tally->cursor, chunk));
     __global const int* queue = fal_queue(&c->worker, set, side, owner);
     __global uint* bitmap = fal_bitmap(&c->worker, set, side);
     const fal_bool marked = set->head->marked;
@@ -43,7 +43,7 @@ FAL_INLINE int FAL_STAGE(take_queue)(FAL_CONTEXT* c, int* batch, long* turn) {
     // Those that wait gather at the far end, so that telling the two apart takes no branch.
     int size = 0;
     int waiting = FAL_BATCH;
-    FAL_AS_WRITTEN for (uint i = first; i < min(first + chunk, count); ++i) {
+    FAL_FOR (uint i = first; i < min(first + chunk, count); ++i) {
       const int p = queue[i];
       if (marked) bitmap[p >> 5] = 0;
       const fal_bool waits = deferring && FAL_STAGE(waits)(c, p);
@@ -51,7 +51,7 @@ FAL_INLINE int FAL_STAGE(take_queue)(FAL_CONTEXT* c, int* batch, long* turn) {
       size += !waits;
       waiting -= waits;
     }
-    FAL_AS_WRITTEN for (int i = FAL_BATCH - 1; i >= waiting; --i) FAL_STAGE(activate)(c, batch[i]);
+    FAL_FOR (int i = FAL_BATCH - 1; i >= waiting; --i) FAL_STAGE(activate)(c, batch[i]);
     return size;
   }
   return -1;
@@ -61,7 +61,7 @@ FAL_INLINE int FAL_STAGE(take_flood)(FAL_CONTEXT* c, int* batch) {
   fal_candidates* set = FAL_CANDIDATES;
   int size = 0;
 #ifdef FAL_FLOODS
-  FAL_AS_WRITTEN for (int i = 0; i < set->flooded; ++i) {
+  FAL_FOR (int i = 0; i < set->flooded; ++i) {
     const int p = set->flood[i];
     const int cost = FAL_FORWARD(degree)(&c->FAL_GRAPH, p) + 2;
 #ifndef FAL_PLATEAUS
@@ -98,14 +98,13 @@ FAL_INLINE void FAL_STAGE(look_ahead)(FAL_CONTEXT* c, const int* batch, int i, i
   const int next = batch[min(i + 1, size - 1)];
   const long first = FAL_FORWARD(begin)(g, next);
   const long last = min(first + FAL_ARCS_AHEAD, FAL_FORWARD(end)(g, next));
-  FAL_AS_WRITTEN for (long arc = first; arc < last; ++arc)
-      FAL_STAGE(fetch)(c, FAL_FORWARD(neighbour)(g, arc));
+  FAL_FOR (long arc = first; arc < last; ++arc) FAL_STAGE(fetch)(c, FAL_FORWARD(neighbour)(g, arc));
 }
 #endif
 
 FAL_INLINE void FAL_STAGE(push_batch)(FAL_CONTEXT* c, const int* batch, int size) {
   const fal_graph* g = &c->FAL_GRAPH;
-  FAL_AS_WRITTEN for (int i = 0; i < size; ++i) {
+  FAL_FOR (int i = 0; i < size; ++i) {
     const int p = batch[i];
 #ifdef FAL_FORWARD
     FAL_STAGE(look_ahead)(c, batch, i, size);
@@ -117,7 +116,7 @@ FAL_INLINE void FAL_STAGE(push_batch)(FAL_CONTEXT* c, const int* batch, int size
       continue;
 #ifdef FAL_FORWARD
     const long end = FAL_FORWARD(end)(g, p);
-    FAL_AS_WRITTEN for (long arc = FAL_FORWARD(begin)(g, p); arc < end; ++arc) {
+    FAL_FOR (long arc = FAL_FORWARD(begin)(g, p); arc < end; ++arc) {
       if (arc + FAL_ARCS_AHEAD < end) {
         FAL_STAGE(fetch)(c, FAL_FORWARD(neighbour)(g, arc + FAL_ARCS_AHEAD));
         const long further = min(arc + 8 * FAL_ARCS_AHEAD, end);
@@ -162,12 +161,12 @@ FAL_PHASE void FAL_STAGE(push)(const FAL_CONTEXT* shared, int phase) {
     drained |= size < 0;
     FAL_STAGE(push_batch)(c, batch, size);
 #ifdef FAL_KEEPS_PASSING
-    FAL_AS_WRITTEN for (int i = 0; i < size; ++i) if (FAL_STAGE(filter)(c, batch[i]))
-        FAL_STAGE(activate)(c, batch[i]);
+    FAL_FOR (int i = 0; i < size; ++i)
+      if (FAL_STAGE(filter)(c, batch[i])) FAL_STAGE(activate)(c, batch[i]);
 #endif
   }
 #ifdef FAL_FLOODS
-  fal_lanes(FAL_CANDIDATES)[c->worker.id].flood_edges +=
+  fal_tallies(FAL_CANDIDATES)[c->worker.id].flood_edges +=
       FAL_CANDIDATES->head->flood_budget - FAL_CANDIDATES->flood_budget;
 #endif
   FAL_STAGE(finish)(c);

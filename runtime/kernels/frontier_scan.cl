@@ -7,7 +7,7 @@ FAL_PHASE void FAL_STAGE(scan)(const FAL_CONTEXT* shared) {
   __global uint* other = fal_bitmap(&c->worker, set, !set->head->side);
   const long base = FAL_PARTITIONED ? c->FAL_GRAPH.shape.first : 0;
   for (long first, last; fal_take_chunk(&c->worker, &first, &last);) {
-    FAL_AS_WRITTEN for (long word = first; word < last; ++word) {
+    FAL_FOR (long word = first; word < last; ++word) {
       const uint present = fal_present(word, base + FAL_VISITED) & ~fal_present(word, base);
       uint bits = present;
       FAL_KEEP_BITS(bits, word, p, FAL_STAGE(filter)(c, p));

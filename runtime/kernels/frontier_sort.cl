@@ -39,8 +39,8 @@ FAL_INLINE long FAL_STAGE(plan_sorted)(FAL_CONTEXT* c, int phase) {
     return FAL_VISITED + 1L;
   }
   if (phase == FAL_COUNT) {
-    FAL_AS_WRITTEN for (int level = 0, before = 0; level < levels; ++level) {
-      FAL_AS_WRITTEN for (int slice = 0; slice < slices; ++slice) {
+    FAL_FOR (int level = 0, before = 0; level < levels; ++level) {
+      FAL_FOR (int slice = 0; slice < slices; ++slice) {
         const int count = FAL_STAGE(counts)(c, slice)[level];
         FAL_STAGE(counts)(c, slice)[level] = before;
         before += count;
@@ -68,10 +68,9 @@ FAL_PHASE void FAL_STAGE(sort)(const FAL_CONTEXT* shared, fal_bool placing) {
   __global int* sorted = FAL_STAGE(counts)(c, slices);
   for (long slice, next; fal_take_chunk(&c->worker, &slice, &next);) {
     __global int* counts = FAL_STAGE(counts)(c, slice);
-    FAL_AS_WRITTEN for (int level = 0; !placing && level < levels; ++level) counts[level] = 0;
-    FAL_AS_WRITTEN for (long p = base + FAL_VISITED * slice / slices,
-                        last = base + FAL_VISITED * next / slices;
-                        p < last; ++p) {
+    FAL_FOR (int level = 0; !placing && level < levels; ++level) counts[level] = 0;
+    FAL_FOR (long p = base + FAL_VISITED * slice / slices, last = base + FAL_VISITED * next / slices;
+             p < last; ++p) {
       const ulong place = FAL_STAGE(place_of)(c, FAL_STAGE(key)(c, p));
       if (place >= levels) continue;
       const int before = counts[place]++;
@@ -84,7 +83,7 @@ FAL_INLINE int FAL_STAGE(take_sorted)(FAL_CONTEXT* c, int* batch) {
   long first, last;
   if (!fal_take_chunk(&c->worker, &first, &last)) return -1;
   __global const int* points = FAL_STAGE(counts)(c, c->worker.count) + FAL_CANDIDATES->head->sorted;
-  FAL_AS_WRITTEN for (long i = first; i < last; ++i) batch[i - first] = points[i];
+  FAL_FOR (long i = first; i < last; ++i) batch[i - first] = points[i];
   return last - first;
 }
 #endif

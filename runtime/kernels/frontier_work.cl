@@ -12,9 +12,9 @@ FAL_INLINE float FAL_STAGE(swell)(FAL_CONTEXT* c) {
 #if defined(FAL_FLOODS) && !defined(FAL_PLATEAUS)
   __global fal_frontier* head = FAL_CANDIDATES->head;
   long flooded = 0;
-  FAL_AS_WRITTEN for (int i = 0; i < c->worker.count; ++i) {
-    flooded += fal_lanes(FAL_CANDIDATES)[i].flood_edges;
-    fal_lanes(FAL_CANDIDATES)[i].flood_edges = 0;
+  FAL_FOR (int i = 0; i < c->worker.count; ++i) {
+    flooded += fal_tallies(FAL_CANDIDATES)[i].flood_edges;
+    fal_tallies(FAL_CANDIDATES)[i].flood_edges = 0;
   }
   return head->swell = head->edges == 0
                            ? 1
@@ -30,10 +30,10 @@ FAL_INLINE float FAL_STAGE(swell)(FAL_CONTEXT* c) {
 FAL_INLINE FAL_KEY FAL_STAGE(limit_for)(FAL_KEY* keys, int* costs, int size, float budget, long* sum) {
   FAL_KEY limit = keys[0];
   fal_bool reached = false;
-  FAL_AS_WRITTEN for (long below = 0; size > 0;) {
+  FAL_FOR (long below = 0; size > 0;) {
     const FAL_KEY pivot = keys[size / 2];
     long up_to = below;
-    FAL_AS_WRITTEN for (int i = 0; i < size; ++i) up_to += FAL_BEFORE(pivot, keys[i]) ? 0 : costs[i];
+    FAL_FOR (int i = 0; i < size; ++i) up_to += FAL_BEFORE(pivot, keys[i]) ? 0 : costs[i];
     const fal_bool enough = up_to >= budget;
     if (enough || !reached) {
       limit = pivot;
@@ -42,7 +42,7 @@ FAL_INLINE FAL_KEY FAL_STAGE(limit_for)(FAL_KEY* keys, int* costs, int size, flo
     reached |= enough;
     if (!enough) below = up_to;
     int left = 0;
-    FAL_AS_WRITTEN for (int i = 0; i < size; ++i) {
+    FAL_FOR (int i = 0; i < size; ++i) {
       keys[left] = keys[i];
       costs[left] = costs[i];
       left += enough ? FAL_BEFORE(keys[i], pivot) : FAL_BEFORE(pivot, keys[i]);
@@ -73,7 +73,7 @@ FAL_INLINE long FAL_STAGE(estimate)(FAL_CONTEXT* c, long total) {
 #ifdef FAL_BEST_FIRST
   if (FAL_CANDIDATES->head->deferring) {
     FAL_KEY keys[FAL_SAMPLES];
-    FAL_AS_WRITTEN for (int i = 0; i < size; ++i) {
+    FAL_FOR (int i = 0; i < size; ++i) {
       keys[i] = FAL_STAGE(key)(c, sample[i]);
       sample[i] = FAL_FORWARD(degree)(g, sample[i]) + 2;
     }
@@ -84,7 +84,7 @@ FAL_INLINE long FAL_STAGE(estimate)(FAL_CONTEXT* c, long total) {
     return FAL_CANDIDATES->head->edges * swell;
   }
 #endif
-  FAL_AS_WRITTEN for (int i = 0; i < size; ++i) edges += FAL_FORWARD(degree)(g, sample[i]) + 2;
+  FAL_FOR (int i = 0; i < size; ++i) edges += FAL_FORWARD(degree)(g, sample[i]) + 2;
   return edges * (total / size) + 1;
 #else
 #ifdef FAL_BEST_FIRST

@@ -25,7 +25,7 @@ FAL_INLINE void fal_attach(fal_worker* w, fal_candidates* set) {
   __global int* queues = (__global int*)fal_bitmap(w, set, 2);
   set->bits = fal_bitmap(w, set, side);
   set->queue = queues + (side ? set->points : 0);
-  set->count = fal_lanes(set)->count + side;
+  set->count = fal_tallies(set)->count + side;
   set->sink = fal_open_sink(w, set->count, set->queue, set->points, sizeof(int), 0);
   set->visited_bits = fal_bitmap(w, set, !side);
   set->visited = queues + (side ? 0 : set->points);

@@ -138,7 +138,7 @@ FAL_INLINE ulong fal_bag_stride(ulong capacity, ulong item_bytes) {
 // On a GPU they are pools, one for each work-group, in which each work-item first has room for this many.
 FAL_INLINE ulong fal_first_capacity(ulong item_bytes) { return 255 / item_bytes + 1; }
 
-// The candidates of a stage: this head, a lane for each worker, two bitmaps, and two queues for each worker.
+// The candidates of a stage: this head, a tally for each worker, two bitmaps, and two queues for each worker.
 // One side holds this round's candidates while the other collects the next round's.
 typedef struct {
   int side;       // the collecting one
@@ -170,7 +170,7 @@ typedef struct {
   long greatest;
   long flood_edges;
   long pad1[11];
-} fal_lane;
+} fal_tally;
 
 FAL_INLINE int fal_bitmap_words(int points) { return (points / 1024 + 1) * 32; }
 
@@ -187,7 +187,7 @@ FAL_INLINE ulong fal_sorting_bytes(int points, int workers) {
 
 FAL_INLINE ulong fal_frontier_bytes(int points, int workers, int queue_capacity) {
   const ulong words = fal_bitmap_words(points) + (ulong)workers * queue_capacity;
-  return sizeof(fal_frontier) + workers * sizeof(fal_lane) + 2 * words * sizeof(uint);
+  return sizeof(fal_frontier) + workers * sizeof(fal_tally) + 2 * words * sizeof(uint);
 }
 
 // NOLINTEND

@@ -12,15 +12,15 @@
 #define FAL_RARELY(condition) __builtin_expect(condition, 0)
 #define FAL_LOWEST_BIT(word) __builtin_ctz(word)
 #define FAL_ANY_ORDER _Pragma("clang fp reassociate(on)")
-// Unrolling a short or rare loop only slows the build.
-#define FAL_AS_WRITTEN _Pragma("clang loop unroll(disable) vectorize(disable) interleave(disable)")
+// A `for` that stays as it is written. Unrolling a short or rare loop only slows the build.
+#define FAL_FOR _Pragma("clang loop unroll(disable) vectorize(disable) interleave(disable)") for
 #else
 #define FAL_ON_CPU 0
 #define FAL_PREFETCH(address)
 #define FAL_RARELY(condition) (condition)
 #define FAL_LOWEST_BIT(word) (31 - (int)clz((word) & -(word)))
 #define FAL_ANY_ORDER
-#define FAL_AS_WRITTEN
+#define FAL_FOR for
 #endif
 
 // The first two lines of a point's list.

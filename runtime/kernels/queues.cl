@@ -32,9 +32,8 @@ FAL_INLINE uint fal_present(long word, long count) {
   return (uint)((1UL << clamp(count - word * 32, 0L, 32L)) - 1);
 }
 
-#define FAL_FOR_BITS(p, word, bits)                                                                     \
-  FAL_AS_WRITTEN for (uint left = (bits), p; left != 0 && (p = (word)*32 + FAL_LOWEST_BIT(left), true); \
-                      left &= left - 1)
+#define FAL_FOR_BITS(p, word, bits) \
+  FAL_FOR (uint left = (bits), p; left != 0 && (p = (word)*32 + FAL_LOWEST_BIT(left), true); left &= left - 1)
 
 // Keeps those of `bits` whose point `p` passes `test`. Where many are set, vectors test the whole word.
 #define FAL_KEEP_BITS(bits, word, p, test)                                                \
@@ -51,12 +50,12 @@ FAL_INLINE void fal_attach(const fal_worker* w, fal_candidates* set) {
   const int side = set->head->side;
   set->bits = fal_bitmap(w, set, side);
   set->queue = fal_queue(w, set, side, w->id);
-  set->count = fal_lanes(set)[w->id].count[side];
+  set->count = fal_tallies(set)[w->id].count[side];
   set->capacity = fal_queue_capacity(set->points);
 }
 
 FAL_INLINE void fal_detach(const fal_worker* w, const fal_candidates* set) {
-  fal_lanes(set)[w->id].count[set->head->side] = set->count;
+  fal_tallies(set)[w->id].count[set->head->side] = set->count;
 }
 
 FAL_INLINE void fal_enqueue(fal_candidates* set, int p) {
@@ -70,8 +69,8 @@ FAL_INLINE void fal_collect(const fal_worker* w, fal_candidates* set, int p) {
 
 // Counts and queues points of one word whose bits this worker has just set.
 FAL_INLINE void fal_enqueue_word(fal_candidates* set, int word, uint bits) {
-  FAL_AS_WRITTEN for (; bits != 0 && set->count < set->capacity; bits &= bits - 1)
-      fal_enqueue(set, word * 32 + FAL_LOWEST_BIT(bits));
+  FAL_FOR (; bits != 0 && set->count < set->capacity; bits &= bits - 1)
+    fal_enqueue(set, word * 32 + FAL_LOWEST_BIT(bits));
   set->count += popcount(bits);
 }
 
@@ -85,10 +84,9 @@ FAL_INLINE int fal_sample(const fal_worker* w, const fal_candidates* set, long t
   if (total <= fal_queue_capacity(set->points)) {
     const uint stride = ((uint)total + wanted - 1) / wanted;
     uint place = stride / 2;
-    FAL_AS_WRITTEN for (int i = 0; i < w->count; ++i) {
-      const uint count = fal_lanes(set)[i].count[side];
-      FAL_AS_WRITTEN for (; place < count; place += stride) sample[found++] =
-          fal_queue(w, set, side, i)[place];
+    FAL_FOR (int i = 0; i < w->count; ++i) {
+      const uint count = fal_tallies(set)[i].count[side];
+      FAL_FOR (; place < count; place += stride) sample[found++] = fal_queue(w, set, side, i)[place];
       place -= count;
     }
     return found;
@@ -96,7 +94,7 @@ FAL_INLINE int fal_sample(const fal_worker* w, const fal_candidates* set, long t
   __global const uint* bits = fal_bitmap(w, set, side);
   const int words = fal_bitmap_words(set->points);
   const int stride = (words + wanted - 1) / wanted;
-  FAL_AS_WRITTEN for (int first = 0; first < words; first += stride) {
+  FAL_FOR (int first = 0; first < words; first += stride) {
     int word = first;
     while (word < min(first + stride, words) - 1 && bits[word] == 0) ++word;
     if (bits[word] != 0) sample[found++] = word * 32 + FAL_LOWEST_BIT(bits[word]);

@@ -22,7 +22,7 @@
 #define FAL_PHASES_PER_LAUNCH (1 << 20)
 
 FAL_INLINE fal_bool fal_join(fal_where control) {
-  FAL_AS_WRITTEN for (uint spins = 0, last = 0; spins < FAL_LINGER_SPINS; ++spins) {
+  FAL_FOR (uint spins = 0, last = 0; spins < FAL_LINGER_SPINS; ++spins) {
     const uint gate = *(__global volatile uint*)&control->gate;
     if (gate & FAL_GATE_STOPPED) return false;
     // A closed gate is above any crew.
@@ -39,7 +39,7 @@ FAL_INLINE fal_bool fal_join(fal_where control) {
 
 // Closes the gate, since no chunk is left. Gives whether this worker is the last inside.
 FAL_INLINE fal_bool fal_leave(fal_where control) {
-  FAL_AS_WRITTEN for (uint gate = *(__global volatile uint*)&control->gate;;) {
+  FAL_FOR (uint gate = *(__global volatile uint*)&control->gate;;) {
     const uint left = (gate - 1) | FAL_GATE_CLOSED;
     const uint seen = atomic_cmpxchg(&control->gate, gate, left);
     if (seen == gate) return left == FAL_GATE_CLOSED;
@@ -50,13 +50,13 @@ FAL_INLINE fal_bool fal_leave(fal_where control) {
 
 #include "advance.cl"
 
-FAL_INLINE void FAL_REGION(work)(FAL_CONTEXT* c, int stage){FAL_DISPATCH(, work(c))}
+FAL_INLINE void FAL_REGION(work)(FAL_CONTEXT* c, int stage) { FAL_DISPATCH(, work(c)); }
 
 FAL_INLINE void FAL_REGION(rounds)(FAL_CONTEXT* c, int mode) {
   const fal_where control = c->worker.control;
   if (mode != FAL_RUN && control->gate == FAL_GATE_STOPPED) return;
   fal_bool alone = false;
-  FAL_AS_WRITTEN for (int phases = 0;; ++phases) {
+  FAL_FOR (int phases = 0;; ++phases) {
     const fal_bool gated = mode == FAL_RUN && !alone;
     if (gated && !fal_join(control)) return;
     c->worker.alone = c->worker.exclusive = alone || c->worker.count == 1;

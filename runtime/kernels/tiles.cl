@@ -27,13 +27,13 @@ FAL_INLINE void FAL_STAGE(add_tile)(FAL_CONTEXT* c, __global FAL_SUM* sums, long
   __global const uint* pair = c->FAL_STAGE(tile_edges) + bounds[0];
   __global const uint* end = c->FAL_STAGE(tile_edges) + bounds[1];
 #define FAL_ADD_PAIR(pair) sums[(pair) >> 16] = FAL_STAGE(add)(c, sums[(pair) >> 16], from + ((pair)&0xffff))
-  FAL_AS_WRITTEN for (; end - pair >= 4; pair += 4) {
+  FAL_FOR (; end - pair >= 4; pair += 4) {
     FAL_PREFETCH(pair + 1024);
     FAL_STAGE(fetch)(c, from + (pair[FAL_PAIRS_AHEAD] & 0xffff));
 #pragma unroll
     for (int i = 0; i < 4; ++i) FAL_ADD_PAIR(pair[i]);
   }
-  FAL_AS_WRITTEN for (; pair < end; ++pair) FAL_ADD_PAIR(*pair);
+  FAL_FOR (; pair < end; ++pair) FAL_ADD_PAIR(*pair);
 #undef FAL_ADD_PAIR
 }
 
@@ -54,11 +54,11 @@ FAL_PHASE void FAL_STAGE(work)(const FAL_CONTEXT* shared) {
     const long own_first = max(shape.first - base, 0L);
     const long own_end = min(size, shape.first + shape.owned - base);
     FAL_STAGE(start)(c);
-    FAL_AS_WRITTEN for (long i = own_first; !tiled && i < own_end; ++i) {
+    FAL_FOR (long i = own_first; !tiled && i < own_end; ++i) {
       FAL_SUM sum = 0;
       FAL_PREFETCH(edges + bounds[base + i] + 512);
-      FAL_AS_WRITTEN for (long e = bounds[base + i], end = bounds[base + i + 1]; e < end; ++e) sum =
-          FAL_STAGE(add)(c, sum, edges[e]);
+      FAL_FOR (long e = bounds[base + i], end = bounds[base + i + 1]; e < end; ++e)
+        sum = FAL_STAGE(add)(c, sum, edges[e]);
       sums[i] = sum;
     }
     for (long i = 0; tiled && i < size; ++i) sums[i] = 0;

@@ -66,8 +66,8 @@ FAL_INLINE __global fal_bag* fal_private_bag(const fal_worker* w, __global fal_b
 #define FAL_DELIVER(type, sink, bag, binding)                                                      \
   if (FAL_GATHERS(type, sink) && FAL_HELD(sink) > 0) {                                             \
     const long fal_first = fal_bag_extend_by(here, c->worker.alone, bag, FAL_HELD(sink), binding); \
-    FAL_AS_WRITTEN for (long fal_i = 0; fal_first >= 0 && fal_i < FAL_HELD(sink); ++fal_i)         \
-        FAL_ITEMS(type, bag)[fal_first + fal_i] = FAL_OUTBOX(type, sink)[fal_i];                   \
+    FAL_FOR (long fal_i = 0; fal_first >= 0 && fal_i < FAL_HELD(sink); ++fal_i)                    \
+      FAL_ITEMS(type, bag)[fal_first + fal_i] = FAL_OUTBOX(type, sink)[fal_i];                     \
     FAL_HELD(sink) = 0;                                                                            \
   }
 #define FAL_APPEND_GATHERED(type, sink, bag, binding, item)                                                  \

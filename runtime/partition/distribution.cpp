@@ -12,15 +12,15 @@ Distribution::Distribution(const Deal& deal, const SpreadGraph& graph, fal_shape
   const HostArray<int32_t> slotOfIndex(whole.points);
   for (int local = 0; local < deal.localCount(); ++local) {
     const Rows ownRows = std::move(out.rows[local]);
-    const Share::Source source = {whole,
-                                  *graph.header,
-                                  owners,
-                                  deal.first + local,
-                                  deal.count(),
-                                  ownRows,
-                                  directed ? &in.rows[local] : nullptr,
-                                  mirrorsAll,
-                                  shuffled};
+    const ShareSource source = {whole,
+                                *graph.header,
+                                owners,
+                                deal.first + local,
+                                deal.count(),
+                                ownRows,
+                                directed ? &in.rows[local] : nullptr,
+                                mirrorsAll,
+                                shuffled};
     views_.emplace_back(*deal.devices[local], shares_.emplace_back(source, slotOfIndex, stats), stats);
   }
 }

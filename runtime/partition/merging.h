@@ -1,8 +1,8 @@
 // One Merge at work on rows of values: mirrors, replicas or scalars.
 #pragma once
 
-#include "runtime/partition/changes.h"
 #include "runtime/partition/exchange_plan.h"
+#include "runtime/partition/row_changes.h"
 
 namespace fal::rt {
 

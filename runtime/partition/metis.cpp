@@ -24,7 +24,7 @@ namespace {
 #ifdef FALC_METIS_LIBRARY
 namespace {
 
-auto* partitioner() {
+auto* kWay() {
   static void* const library = dlopen(FALC_METIS_LIBRARY, RTLD_NOW);
   return reinterpret_cast<decltype(&METIS_PartGraphKway)>(
       library != nullptr ? dlsym(library, "METIS_PartGraphKway") : nullptr);
@@ -39,7 +39,7 @@ HostArray<int32_t> dealtInOrder(int32_t points, size_t partitions) {
 
 }  // namespace
 
-bool hasMetis() { return partitioner() != nullptr; }
+bool hasMetis() { return kWay() != nullptr; }
 
 bool metisCanTake(int32_t points, int64_t edges) {
   return 2 * edges + int64_t{pointWork} * points < std::numeric_limits<idx_t>::max();
@@ -69,9 +69,8 @@ HostArray<int32_t> metisParts(Topology graph, const std::vector<double>& shares)
   idx_t constraints = 1;
   auto partitions = static_cast<idx_t>(shares.size());
   idx_t cut = 0;
-  const int status =
-      partitioner()(&points, &constraints, offsets.data(), ends.data(), work.data(), nullptr, nullptr,
-                    &partitions, targets.data(), nullptr, nullptr, &cut, found.data());
+  const int status = kWay()(&points, &constraints, offsets.data(), ends.data(), work.data(), nullptr, nullptr,
+                            &partitions, targets.data(), nullptr, nullptr, &cut, found.data());
   if (status != METIS_OK) refuse(status == METIS_ERROR_MEMORY ? "METIS ran out of memory" : "METIS failed");
   HostArray<int32_t> parts(graph.points);
   std::copy(found.begin(), found.end(), parts.begin());

@@ -27,13 +27,8 @@ struct Owners {
   Owners extended(int32_t newPoints, int partitions) const;
 };
 
-// Collectives, which give every rank the same answer. `shares` has one entry for each partition.
-
-/// Runs of indices with their shares of the work, which is mostly the edges.
+/// Runs of indices with their `shares` of the work, which is mostly the edges. A collective.
 Owners ownersByRange(const SpreadGraph& graph, const std::vector<double>& shares);
-/// As `--partition` says: `auto`, `metis`, `range` or a file. `chosen` gets `metis`, `range` or `file`.
-Owners chooseOwners(const SpreadGraph& graph, const std::vector<double>& shares, const std::string& method,
-                    std::string& chosen);
 
 /// The work that a point is beside its edges.
 constexpr int32_t pointWork = 2;

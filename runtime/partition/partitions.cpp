@@ -8,7 +8,7 @@
 namespace fal::rt {
 namespace {
 
-bool isCpu(const cl::Device& device) { return (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0; }
+bool isCpu(const cl::Device& device) { return classOf(device) == Schedule::Cpu; }
 
 /// One value from each device of each rank.
 template <class T, class Function>

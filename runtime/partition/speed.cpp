@@ -31,7 +31,7 @@ double speedOf(Device& device) {
   kernel.setArg(0, table.onDevice());
   kernel.setArg(1, entries - 1);
   kernel.setArg(2, reads);
-  const bool cpu = (handle.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0;
+  const bool cpu = classOf(handle) == Schedule::Cpu;
   double best = 0;
   for (int trial = 0; trial < trials; ++trial) {
     const double start = wallSeconds();

@@ -37,11 +37,11 @@ TEST_CASE("tiles hold every edge once, in the tile of its two blocks") {
 }
 
 TEST_CASE("a block of sums fits the cache, and offsets fit 16 bits") {
-  CHECK(tileShift(1 << 22, sizeof(float), 2) == 16);
+  CHECK(tileShift(1 << 22, sizeof(float), 2, 512 << 10) == 16);
   CHECK(tileShift(1 << 22, sizeof(double), 2, 256 << 10) == 15);
-  CHECK(tileShift(1 << 22, sizeof(float), 64) == 13);
-  CHECK(tileShift(INT32_MAX, sizeof(double), 2) == 16);
-  CHECK(tileShift(0, sizeof(float), 2) == 10);
+  CHECK(tileShift(1 << 22, sizeof(float), 64, 512 << 10) == 13);
+  CHECK(tileShift(INT32_MAX, sizeof(double), 2, 512 << 10) == 16);
+  CHECK(tileShift(0, sizeof(float), 2, 512 << 10) == 10);
 }
 
 TEST_CASE("a kernel's failure is worded from its site and operands") {
@@ -65,7 +65,7 @@ TEST_CASE("what workers contend for lies on cache lines of its own") {
   CHECK(offsetof(fal_control, cursor) == line);
   CHECK(offsetof(fal_control, position) == 2 * line);
   CHECK(offsetof(fal_control, failure) == 3 * line);
-  for (const size_t size : {sizeof(fal_control), sizeof(fal_frontier), sizeof(fal_lane), sizeof(fal_bag)})
+  for (const size_t size : {sizeof(fal_control), sizeof(fal_frontier), sizeof(fal_tally), sizeof(fal_bag)})
     CHECK(size % line == 0);
 }
 

@@ -7,9 +7,9 @@
 
 #include "runtime/base/error.h"
 #include "runtime/graph/transform.h"
-#include "runtime/partition/owners.h"
 #include "runtime/partition/part_files.h"
 #include "runtime/partition/partition_options.h"
+#include "runtime/partition/partitioner.h"
 
 namespace fal {
 namespace {
