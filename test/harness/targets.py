@@ -105,7 +105,15 @@ def targets_for(program, case="", cases=1.0):
     if CHOSEN:
         return targets
     if EXHAUSTIVE:
-        return [*targets, QUEUED, *CHEAP, *SCHEDULES, *ON_RANKS, with_options("--ranks 8")]
+        return [
+            *targets,
+            QUEUED,
+            *CHEAP,
+            *SCHEDULES,
+            *ON_RANKS,
+            with_options("--ranks 8"),
+            with_options("--ranks 2 --schedule gpu --copy-buffers --device-memory 1M"),
+        ]
     if _is_among(cases, f"few {key}"):
         targets += [QUEUED, _one_of(CHEAP, key)]
         # All cases of a program share its one costly build.

@@ -294,6 +294,8 @@ def the_interior_runs_during_an_exchange(folder):
         _compared(folder, "pagerank", arguments, [option, 2]) for option in ("--ranks", "--partitions")
     )
     require(apart["launches"] == in_one["launches"] + 2 * 5, f"{apart} against {in_one}")
+    for schedule in ("gpu", "fpga"):
+        _compared(folder, "pagerank", arguments, ["--ranks", 2, "--schedule", schedule])
 
 
 @partition_test
