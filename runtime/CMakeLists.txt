@@ -3,7 +3,8 @@ find_package(LibArchive REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(ZSTD_LIBRARY zstd REQUIRED)
 
-file(GLOB graph_sources CONFIGURE_DEPENDS base/*.cpp graph/*.cpp io/*.cpp comm/*.cpp)
+# Graphs on the host and in files, without OpenCL.
+file(GLOB graph_sources CONFIGURE_DEPENDS base/*.cpp comm/*.cpp graph/*.cpp ids/*.cpp io/*.cpp io/*/*.cpp)
 add_library(fal_graph OBJECT ${graph_sources})
 target_compile_definitions(fal_graph PRIVATE FMT_HEADER_ONLY)
 target_link_libraries(fal_graph PUBLIC OpenMP::OpenMP_CXX LibArchive::LibArchive ZLIB::ZLIB ${ZSTD_LIBRARY})
@@ -25,6 +26,7 @@ add_library(fal_kernel_text OBJECT device/kernel_source.cpp embedded_kernels.inc
 target_include_directories(fal_kernel_text PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(fal_kernel_text PRIVATE FMT_HEADER_ONLY)
 
+# What walks no graph, and so needs little optimising.
 file(GLOB cold_sources CONFIGURE_DEPENDS checkpoint/*.cpp device/*.cpp library/*.cpp observe/*.cpp program/*.cpp
      tune/*.cpp)
 list(FILTER cold_sources EXCLUDE REGEX "/kernel_source\\.cpp$")

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "runtime/base/error.h"
+#include "runtime/base/parallel.h"
 #include "runtime/driver/graph_parts.h"
-#include "runtime/graph/parallel.h"
 #include "runtime/graph/transform.h"
 #include "runtime/graph/weights.h"
 #include "runtime/program/host_prelude.h"

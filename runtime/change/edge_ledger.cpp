@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "runtime/graph/parallel.h"
 #include "runtime/program/host_prelude.h"
 
 namespace fal::rt {

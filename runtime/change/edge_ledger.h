@@ -3,8 +3,8 @@
 
 #include <deque>
 
+#include "runtime/base/bytes.h"
 #include "runtime/change/gapped_lists.h"
-#include "runtime/graph/bytes.h"
 
 namespace fal::rt {
 

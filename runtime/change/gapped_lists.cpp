@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "runtime/base/error.h"
+#include "runtime/base/parallel.h"
 #include "runtime/graph/builder.h"
-#include "runtime/graph/parallel.h"
 #include "runtime/graph/weights.h"
 #include "runtime/program/host_prelude.h"
 

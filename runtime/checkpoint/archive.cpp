@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "runtime/graph/bytes.h"
-#include "runtime/io/destination.h"
+#include "runtime/base/bytes.h"
+#include "runtime/io/streams/destination.h"
 
 namespace fal::rt {
 namespace {

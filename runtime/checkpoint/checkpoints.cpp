@@ -10,9 +10,9 @@
 #include <filesystem>
 #include <thread>
 
+#include "runtime/base/bytes.h"
 #include "runtime/checkpoint/variables.h"
-#include "runtime/graph/bytes.h"
-#include "runtime/io/destination.h"
+#include "runtime/io/streams/destination.h"
 #include "runtime/observe/monitor.h"
 #include "runtime/program/session.h"
 

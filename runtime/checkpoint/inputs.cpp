@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <fstream>
 
+#include "runtime/base/bytes.h"
 #include "runtime/checkpoint/archive.h"
-#include "runtime/graph/bytes.h"
 
 namespace fal::rt {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <cstring>
 
+#include "runtime/base/bytes.h"
 #include "runtime/checkpoint/archive.h"
-#include "runtime/graph/bytes.h"
 
 namespace fal::rt {
 

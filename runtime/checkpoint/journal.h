@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "runtime/io/output.h"
+#include "runtime/io/write/output.h"
 
 namespace fal::rt {
 

@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/base/bytes.h"
 #include "runtime/driver/graph_data.h"
-#include "runtime/graph/bytes.h"
 #include "runtime/program/containers.h"
 #include "runtime/program/session.h"
 

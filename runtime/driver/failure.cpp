@@ -6,7 +6,7 @@
 #include <string>
 
 #include "runtime/base/error.h"
-#include "runtime/graph/ids.h"
+#include "runtime/ids/ids.h"
 
 namespace fal::rt {
 namespace {

@@ -4,7 +4,7 @@
 #include "runtime/change/changed_arrays.h"
 #include "runtime/driver/graph_origin.h"
 #include "runtime/driver/whole_graph.h"
-#include "runtime/graph/slab.h"
+#include "runtime/io/read/slab.h"
 #include "runtime/partition/distribution.h"
 #include "runtime/partition/exchange_plan.h"
 

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <vector>
 
-#include "runtime/graph/parallel.h"
+#include "runtime/base/parallel.h"
 #include "runtime/graph/weights.h"
 
 namespace fal::rt {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "runtime/graph/parallel.h"
+#include "runtime/base/parallel.h"
 #include "runtime/graph/weights.h"
 
 namespace fal::rt {

@@ -1,8 +1,8 @@
 // Sends edges to the ranks that hold their sources' rows.
 #pragma once
 
+#include "runtime/comm/team.h"
 #include "runtime/graph/builder.h"
-#include "runtime/graph/team.h"
 
 namespace fal::rt {
 

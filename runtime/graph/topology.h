@@ -2,11 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 
 #include "runtime/base/memory.h"
 #include "runtime/base/scalar_type.h"
-#include "runtime/graph/ids.h"
+#include "runtime/ids/ids.h"
 
 namespace fal::rt {
 
@@ -17,6 +18,9 @@ struct Adjacency {
   /// One value of the graph's weight type for each of `ends`; empty if that type is None.
   Memory weights;
 };
+
+/// Visits the points in parallel, in ranges with about equal numbers of edges.
+void parallelPoints(const Adjacency& adjacency, const std::function<void(int32_t, int32_t)>& visit);
 
 /// An edge's index is its place in `out`. An undirected graph holds each edge in both directions with equal
 /// weights, a loop once, and parallel edges in the same order at both ends.

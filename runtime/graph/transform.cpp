@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "runtime/base/error.h"
+#include "runtime/base/parallel.h"
 #include "runtime/graph/edge_exchange.h"
-#include "runtime/graph/parallel.h"
 #include "runtime/graph/weights.h"
 
 namespace fal::rt {

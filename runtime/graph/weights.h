@@ -3,17 +3,11 @@
 
 #include <cstring>
 
+#include "runtime/base/bytes.h"
 #include "runtime/base/memory.h"
 #include "runtime/base/scalar_type.h"
 
 namespace fal::rt {
-
-template <class T>
-T loadAs(const void* address) {
-  T value;
-  std::memcpy(&value, address, sizeof value);
-  return value;
-}
 
 /// A view of an array of weights of `size` bytes each: 0, 1, 4 or 8.
 struct WeightView {

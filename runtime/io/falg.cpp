@@ -2,7 +2,7 @@
 
 #include <zlib.h>
 
-#include "runtime/graph/bytes.h"
+#include "runtime/base/bytes.h"
 
 namespace fal::rt::falg {
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "runtime/io/output.h"
+#include "runtime/io/write/output.h"
 #include "runtime/observe/observer.h"
 #include "runtime/observe/profile.h"
 #include "runtime/observe/progress.h"

@@ -8,9 +8,9 @@
 
 #include "runtime/base/cache_folder.h"
 #include "runtime/base/error.h"
-#include "runtime/graph/numerals.h"
-#include "runtime/io/destination.h"
-#include "runtime/io/text_file.h"
+#include "runtime/base/text.h"
+#include "runtime/io/streams/destination.h"
+#include "runtime/io/text/text_file.h"
 
 namespace fal::rt {
 namespace {

@@ -3,9 +3,9 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "runtime/base/parallel.h"
 #include "runtime/base/stopwatch.h"
 #include "runtime/driver/whole_graph.h"
-#include "runtime/graph/parallel.h"
 #include "runtime/graph/transform.h"
 
 namespace fal::rt {

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "runtime/base/error.h"
-#include "runtime/graph/numerals.h"
+#include "runtime/base/text.h"
 #include "runtime/observe/monitor.h"
 #include "runtime/program/session.h"
 

@@ -11,7 +11,7 @@
 #include <type_traits>
 
 #include "runtime/base/error.h"
-#include "runtime/graph/numerals.h"
+#include "runtime/base/text.h"
 
 namespace fal::rt {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <numeric>
 
+#include "runtime/base/bytes.h"
 #include "runtime/base/error.h"
-#include "runtime/graph/bytes.h"
 
 namespace fal::rt {
 

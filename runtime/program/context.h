@@ -9,7 +9,7 @@
 #include "runtime/checkpoint/saved.h"
 #include "runtime/comm/transport.h"
 #include "runtime/driver/region.h"
-#include "runtime/io/output.h"
+#include "runtime/io/write/output.h"
 #include "runtime/observe/source_line.h"
 #include "runtime/program/command_line.h"
 

@@ -6,8 +6,8 @@
 #include "runtime/base/stopwatch.h"
 #include "runtime/driver/graph_data.h"
 #include "runtime/graph/transform.h"
-#include "runtime/io/read_properties.h"
-#include "runtime/io/write_graph.h"
+#include "runtime/io/read/read_properties.h"
+#include "runtime/io/write/write_graph.h"
 #include "runtime/program/containers.h"
 #include "runtime/program/session.h"
 

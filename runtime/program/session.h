@@ -7,7 +7,7 @@
 #include <set>
 
 #include "runtime/driver/driver.h"
-#include "runtime/io/read_graph.h"
+#include "runtime/io/read/read_graph.h"
 #include "runtime/program/context.h"
 
 namespace fal::rt {

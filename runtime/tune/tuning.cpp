@@ -10,7 +10,7 @@
 
 #include "runtime/base/error.h"
 #include "runtime/device/stable_hash.h"
-#include "runtime/io/output.h"
+#include "runtime/io/write/output.h"
 
 namespace fal::rt {
 namespace {

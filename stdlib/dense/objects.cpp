@@ -2,8 +2,8 @@
 #include <cstring>
 
 #include "runtime/base/stopwatch.h"
-#include "runtime/graph/numerals.h"
-#include "runtime/io/input.h"
+#include "runtime/base/text.h"
+#include "runtime/io/streams/input.h"
 #include "runtime/program/session.h"
 #include "stdlib/dense/blocks.h"
 #include "stdlib/dense/read_matrix.h"

@@ -8,9 +8,9 @@
 #include <mutex>
 
 #include "runtime/base/error.h"
-#include "runtime/graph/numerals.h"
-#include "runtime/io/formats.h"
-#include "runtime/io/weight_parser.h"
+#include "runtime/base/text.h"
+#include "runtime/io/read/formats.h"
+#include "runtime/io/text/weight_parser.h"
 
 namespace fal::rt::dense {
 namespace {

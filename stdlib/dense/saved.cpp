@@ -1,5 +1,5 @@
 // Dense objects in checkpoints.
-#include "runtime/graph/bytes.h"
+#include "runtime/base/bytes.h"
 #include "runtime/program/dense.h"
 
 namespace fal::rt {

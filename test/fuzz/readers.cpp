@@ -6,7 +6,7 @@
 #include <fstream>
 
 #include "runtime/base/error.h"
-#include "runtime/io/read_graph.h"
+#include "runtime/io/read/read_graph.h"
 
 namespace {
 

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "runtime/io/write_graph.h"
+#include "runtime/io/write/write_graph.h"
 #include "test/unit/host_io.h"
 
 namespace fal::rt::test {

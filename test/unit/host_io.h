@@ -10,8 +10,8 @@
 
 #include "runtime/base/error.h"
 #include "runtime/graph/transform.h"
-#include "runtime/io/cell_writer.h"
-#include "runtime/io/read_graph.h"
+#include "runtime/io/read/read_graph.h"
+#include "runtime/io/text/cell_writer.h"
 
 namespace fal::rt::test {
 

@@ -1,10 +1,10 @@
-#include "runtime/io/output.h"
+#include "runtime/io/write/output.h"
 
 #include <unistd.h>
 
 #include <cmath>
 
-#include "runtime/io/write_graph.h"
+#include "runtime/io/write/write_graph.h"
 #include "test/unit/host_io.h"
 
 namespace fal::rt::test {

@@ -2,7 +2,7 @@
 #include <archive_entry.h>
 #include <unistd.h>
 
-#include "runtime/io/destination.h"
+#include "runtime/io/streams/destination.h"
 #include "test/unit/host_io.h"
 
 namespace fal::rt::test {

@@ -1,12 +1,12 @@
-#include "runtime/graph/slab.h"
+#include "runtime/io/read/slab.h"
 
 #include <omp.h>
 #include <sys/stat.h>
 
 #include <random>
 
-#include "runtime/graph/bytes.h"
-#include "runtime/io/write_graph.h"
+#include "runtime/base/bytes.h"
+#include "runtime/io/write/write_graph.h"
 #include "test/unit/host_io.h"
 #include "test/unit/thread_ranks.h"
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "runtime/graph/builder.h"
-#include "runtime/graph/parallel.h"
 #include "runtime/graph/transform.h"
 #include "tools/graph/shapes.h"
 

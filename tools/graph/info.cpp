@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "runtime/base/error.h"
+#include "runtime/base/text.h"
 #include "runtime/graph/transform.h"
-#include "runtime/io/cell_writer.h"
-#include "runtime/io/tokenizer.h"
+#include "runtime/io/text/cell_writer.h"
 
 namespace fal {
 namespace {

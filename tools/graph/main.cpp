@@ -5,7 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <list>
 
-#include "runtime/io/writers.h"
+#include "runtime/io/write/writers.h"
 #include "tools/graph/generate.h"
 #include "tools/graph/info.h"
 #include "tools/graph/partition.h"

@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "runtime/base/error.h"
-#include "runtime/io/weight_conversion.h"
+#include "runtime/io/read/weight_conversion.h"
 
 namespace fal {
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "runtime/io/read_graph.h"
+#include "runtime/io/read/read_graph.h"
 
 namespace fal {
 
