@@ -26,6 +26,8 @@ decltype(auto) withType(ScalarType type, Visitor&& visit) {
   }
 }
 
+inline bool isReal(ScalarType type) { return type == ScalarType::Float || type == ScalarType::Double; }
+
 inline size_t sizeOf(ScalarType type) {
   return type == ScalarType::None ? 0 : withType(type, [](auto value) { return sizeof value; });
 }

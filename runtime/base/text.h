@@ -8,6 +8,8 @@
 
 namespace fal::rt {
 
+constexpr std::string_view byteOrderMark = "\xef\xbb\xbf";
+
 inline bool isDigit(char c) { return c >= '0' && c <= '9'; }
 
 inline bool startsWith(std::string_view text, std::string_view start) {

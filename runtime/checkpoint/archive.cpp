@@ -1,12 +1,12 @@
 #include "runtime/checkpoint/archive.h"
 
 #include <fmt/format.h>
-#include <zlib.h>
 
 #include <filesystem>
 #include <fstream>
 
 #include "runtime/base/bytes.h"
+#include "runtime/base/checksum.h"
 #include "runtime/io/streams/destination.h"
 
 namespace fal::rt {
@@ -16,10 +16,6 @@ constexpr std::string_view magic = "falc checkpoint\n";
 constexpr uint32_t version = 1;
 
 }  // namespace
-
-uint32_t checksumAfter(uint32_t before, std::string_view bytes) {
-  return bytes.empty() ? before : crc32_z(before, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
-}
 
 void writeArchive(const std::string& path, const Entries& entries) {
   Destination file(path);
@@ -31,7 +27,7 @@ void writeArchive(const std::string& path, const Entries& entries) {
     appendList(name, head);
     const uint64_t size = value.size();
     head += bytesOf(&size);
-    checksum = checksumAfter(checksumAfter(checksum, head), value);
+    checksum = checksumOf(value, checksumOf(head, checksum));
     file.write(head);
     file.write(value);
   }
@@ -51,7 +47,7 @@ std::optional<std::string> readArchive(const std::string& path) {
   ByteReader reader(std::string_view(bytes).substr(magic.size()));
   if (const auto found = reader.value<uint32_t>(); found != version)
     throw Error(fmt::format("{}: the checkpoint has version {}, which needs a later falc", path, found));
-  const uint32_t checksum = checksumAfter(0, reader.take(bytes.size() - head - sizeof checksum));
+  const uint32_t checksum = checksumOf(reader.take(bytes.size() - head - sizeof checksum));
   if (reader.value<uint32_t>() != checksum)
     throw Error(path + ": the checkpoint is damaged: its checksum is wrong");
   bytes.resize(bytes.size() - sizeof checksum);

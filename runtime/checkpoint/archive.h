@@ -15,7 +15,4 @@ void writeArchive(const std::string& path, const Entries& entries);
 std::optional<std::string> readArchive(const std::string& path);
 Entries entriesOf(std::string_view archive);
 
-/// Of the bytes that gave `before`, followed by these.
-uint32_t checksumAfter(uint32_t before, std::string_view bytes);
-
 }  // namespace fal::rt

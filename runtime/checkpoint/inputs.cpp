@@ -4,7 +4,7 @@
 #include <fstream>
 
 #include "runtime/base/bytes.h"
-#include "runtime/checkpoint/archive.h"
+#include "runtime/base/checksum.h"
 
 namespace fal::rt {
 namespace {
@@ -22,7 +22,7 @@ uint32_t checksumOfFile(const std::string& path) {
   std::string piece(size_t{1} << 20, '\0');
   uint32_t checksum = 0;
   while (file.read(piece.data(), static_cast<std::streamsize>(piece.size())).gcount() > 0)
-    checksum = checksumAfter(checksum, std::string_view(piece).substr(0, file.gcount()));
+    checksum = checksumOf(std::string_view(piece).substr(0, file.gcount()), checksum);
   return checksum;
 }
 

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "runtime/base/bytes.h"
-#include "runtime/checkpoint/archive.h"
+#include "runtime/base/checksum.h"
 
 namespace fal::rt {
 
@@ -25,7 +25,7 @@ Journal::Journal(std::string path, std::string_view mark, Output& output)
   check(file_ != nullptr);
   if (ByteReader reader(mark); !reader.empty()) {
     size_ = reader.value<uint64_t>();
-    readPieces([&](std::string_view piece) { checksum_ = checksumAfter(checksum_, piece); });
+    readPieces([&](std::string_view piece) { checksum_ = checksumOf(piece, checksum_); });
     if (checksum_ != reader.value<uint32_t>())
       throw Error(path_ + ": the checkpoint is damaged: its copy of the results has a wrong checksum");
     readPieces([&](std::string_view piece) { output.repeat(piece); });
@@ -36,7 +36,7 @@ Journal::Journal(std::string path, std::string_view mark, Output& output)
   output.copyTo([this](std::string_view bytes) {
     check(std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) == bytes.size());
     size_ += bytes.size();
-    checksum_ = checksumAfter(checksum_, bytes);
+    checksum_ = checksumOf(bytes, checksum_);
   });
 }
 

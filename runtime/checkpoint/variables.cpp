@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "runtime/base/bytes.h"
+#include "runtime/base/text.h"
 #include "runtime/driver/graph_data.h"
 #include "runtime/program/containers.h"
 #include "runtime/program/session.h"
@@ -84,7 +85,7 @@ void restoreGraph(Graph& graph, Session& session, ByteReader reader,
   origin.ratings = reader.value<bool>();
   const auto leadsThere = [&](const std::shared_ptr<GraphData>& data) {
     return data->origin && data->origin->path == origin.path && data->origin->ratings == origin.ratings &&
-           origin.steps.rfind(data->origin->steps, 0) == 0 &&
+           startsWith(origin.steps, data->origin->steps) &&
            (graph.weightType() == ScalarType::None || graph.weightType() == data->header().weightType);
   };
   const auto found = std::find_if(known.rbegin(), known.rend(), leadsThere);

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <memory>
+#include <string_view>
 
 namespace fal::rt {
 
@@ -37,6 +38,10 @@ class Message {
   void put(const T& item) {
     put(&item, 1);
   }
+  void putText(std::string_view text) {
+    put(text.size());
+    put(text.data(), text.size());
+  }
 
   template <class T>
   const T* take(size_t count) {
@@ -47,6 +52,10 @@ class Message {
   template <class T>
   T take() {
     return *take<T>(1);
+  }
+  std::string_view takeText() {
+    const auto length = take<size_t>();
+    return {take<char>(length), length};
   }
 
  private:

@@ -60,6 +60,9 @@ class Transport {
     return all;
   }
 
+  /// Waits for all ranks.
+  void barrier() { gathered(0); }
+
   /// Rank 0's value.
   template <class T>
   T shared(T value) {

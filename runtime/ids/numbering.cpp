@@ -91,20 +91,12 @@ Numbering numberByRank(const Columns& columns, uint32_t largest, Team& team) {
   return {points, numberIds(std::move(numbers))};
 }
 
-void putName(std::string_view name, Message& message) {
-  message.put(name.size());
-  message.put(name.data(), name.size());
-}
-
 void addNames(std::vector<Message> messages, NameTable& table) {
   parallelFor(messages.size(), [&](size_t i) {
     Message message = std::move(messages[i]);
     std::vector<uint32_t> codes(NameTable::batchSize);
     for (std::vector<std::string_view> batch; !message.atEnd(); batch.clear()) {
-      while (!message.atEnd() && batch.size() < codes.size()) {
-        const auto length = message.take<size_t>();
-        batch.emplace_back(message.take<char>(length), length);
-      }
+      while (!message.atEnd() && batch.size() < codes.size()) batch.push_back(message.takeText());
       table.encode(batch.data(), batch.size(), codes.data());
     }
   });
@@ -114,13 +106,13 @@ void addNames(std::vector<Message> messages, NameTable& table) {
 void shareNames(NameTable& names, Team& team) {
   std::vector<Message> outgoing(team.size());
   for (const auto record : names.records()) {
-    putName(record.name(),
-            outgoing[static_cast<uint32_t>(std::hash<std::string_view>()(record.name())) % outgoing.size()]);
+    const auto hash = static_cast<uint32_t>(std::hash<std::string_view>()(record.name()));
+    outgoing[hash % outgoing.size()].putText(record.name());
   }
   NameTable distinct;
   addNames(team.allToAll(std::move(outgoing)), distinct);
   Message own;
-  for (const auto record : distinct.records()) putName(record.name(), own);
+  for (const auto record : distinct.records()) own.putText(record.name());
   distinct.clear();
   addNames(team.allGather(std::move(own)), names);
 }

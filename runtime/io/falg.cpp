@@ -1,14 +1,8 @@
 #include "runtime/io/falg.h"
 
-#include <zlib.h>
-
 #include "runtime/base/bytes.h"
 
 namespace fal::rt::falg {
-
-uint32_t checksumOf(std::string_view bytes) {
-  return crc32_z(0, static_cast<const Bytef*>(static_cast<const void*>(bytes.data())), bytes.size());
-}
 
 uint32_t Header::rightChecksum() const {
   return checksumOf(bytesOf(this).substr(0, offsetof(Header, checksum)));

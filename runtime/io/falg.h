@@ -3,8 +3,8 @@
 
 #include <array>
 #include <cstdint>
-#include <string_view>
 
+#include "runtime/base/checksum.h"
 #include "runtime/base/scalar_type.h"
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the binary formats are little-endian");
@@ -25,8 +25,6 @@ constexpr std::array<ScalarType, 10> weightTypes{
 
 enum Flag : uint32_t { Undirected = 1, Simple = 2 };
 enum Section { Offsets, Ends, Weights, PointIds, Checksums };
-
-uint32_t checksumOf(std::string_view bytes);
 
 struct Header {
   std::array<char, 8> magic = falg::magic;

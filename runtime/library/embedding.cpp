@@ -46,7 +46,6 @@ int threadsFor(const falc::Options& options, const Transport& transport) {
 }
 
 CommandLine commandLineFor(const falc::Options& options, int threads) {
-  constexpr int mostThreads = 4096;
   if (options.threads < 0 || options.threads > mostThreads)
     throw Error("'threads' is a number from 0 to " + std::to_string(mostThreads) + ", not " +
                 std::to_string(options.threads));

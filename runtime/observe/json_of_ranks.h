@@ -14,14 +14,13 @@ inline std::string jsonText(const nlohmann::json& json) {
 
 /// A collective. Gives every rank's value on rank 0, and none on the others.
 inline std::vector<nlohmann::json> jsonOfRanks(const nlohmann::json& own, Transport& transport) {
-  const std::string text = jsonText(own);
   std::map<int, Message> outgoing;
-  outgoing[0].put(text.c_str(), text.size() + 1);
+  outgoing[0].putText(jsonText(own));
   std::vector<int> sources;
   for (int rank = 0; transport.rank() == 0 && rank < transport.size(); ++rank) sources.push_back(rank);
   std::vector<nlohmann::json> all;
-  for (const auto& [rank, message] : transport.exchange(std::move(outgoing), sources))
-    all.push_back(nlohmann::json::parse(static_cast<const char*>(message.data())));
+  for (auto& [rank, message] : transport.exchange(std::move(outgoing), sources))
+    all.push_back(nlohmann::json::parse(message.takeText()));
   return all;
 }
 

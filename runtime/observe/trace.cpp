@@ -66,7 +66,7 @@ class TracedTransport final : public Transport {
 
 Trace::Trace(Transport& transport)
     : transport_(transport), traced_(std::make_unique<TracedTransport>(transport, *this)) {
-  transport.gathered(0);
+  transport.barrier();
   origin_ = wallSeconds();
 }
 

@@ -175,7 +175,7 @@ bool Context::readLine(const Site& site, FILE* file, std::string& line) {
     fail(site, fmt::format("cannot read the file: {}", std::strerror(errno)));
   line.assign(text, std::max<ssize_t>(size, 0));
   line.erase(line.find_last_not_of("\r\n") + 1);
-  if (constexpr std::string_view mark = "\xef\xbb\xbf"; startsWith(line, mark)) line.erase(0, mark.size());
+  if (startsWith(line, byteOrderMark)) line.erase(0, byteOrderMark.size());
   session_.transport->broadcast(line);
   return session_.transport->shared(size) >= 0;
 }

@@ -3,7 +3,6 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <cmath>
 #include <iostream>
 #include <limits>
@@ -24,11 +23,8 @@ std::optional<T> readNumber(std::string_view text) {
     if (text == "inf" || text == "INF") return std::numeric_limits<T>::max();
     if (std::is_signed_v<T> && (text == "-inf" || text == "-INF")) return -std::numeric_limits<T>::max();
   }
-  T value{};
-  const char* end = text.data() + text.size();
-  const std::from_chars_result result = std::from_chars(text.data(), end, value);
-  if (result.ec != std::errc() || result.ptr != end || std::isnan(value)) return std::nullopt;
-  return value;
+  const std::optional<T> value = parseExactly<T>(text);
+  return value && !std::isnan(*value) ? value : std::nullopt;
 }
 
 template <class T>
@@ -49,7 +45,7 @@ T number(const std::string& option, const std::string& text, T least = std::nume
 /// Reads `4096`, `256M`, `1.5g`, `2GB` or `2 GiB`, all in powers of 1024.
 size_t byteCount(const std::string& option, const std::string& text) {
   const size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
-  const std::string unit = CLI::detail::to_lower(CLI::detail::trim_copy(text.substr(digits)));
+  const std::string unit = lowerCase(trimmed(text.substr(digits)));
   double scale = unit.empty() || unit == "b" ? 1 : 0;
   double power = 1;
   for (const std::string prefix : {"k", "m", "g", "t"}) {
@@ -81,14 +77,7 @@ const char* valueName(const Parameter& parameter) {
   if (parameter.kind == Parameter::Kind::File) return "FILE";
   if (parameter.kind == Parameter::Kind::Text) return "TEXT";
   if (parameter.type == ScalarType::Point) return "ID";
-  return parameter.type == ScalarType::Float || parameter.type == ScalarType::Double ? "NUMBER" : "INT";
-}
-
-/// `max_depth` is `--max-depth`. Leading underscores stay, since a third dash is no option.
-std::string optionName(const Parameter& parameter) {
-  std::string name = parameter.name;
-  std::replace(name.begin() + std::min(name.find_first_not_of('_'), name.size()), name.end(), '_', '-');
-  return "--" + name;
+  return isReal(parameter.type) ? "NUMBER" : "INT";
 }
 
 std::string positionalName(const Parameter& parameter) {
@@ -184,7 +173,7 @@ class Parser {
     RunOptions& options = result_.options;
     addText("--device", "WHICH", options.device,
             "cpu, gpu, fpga, all, or numbers from 'falc devices', as in 0,2");
-    addCount("--threads", options.devices.threads, 4096, "cores for a CPU device and for loading");
+    addCount("--threads", options.devices.threads, mostThreads, "cores for a CPU device and for loading");
     addText("--partition", "HOW", options.partitions.method,
             "auto, metis, range, or a file with each point's part");
     addSize("--device-memory", options.devices.memoryLimit,
@@ -256,7 +245,7 @@ class Parser {
     auto word = words.begin();
     for (; word != words.end() && *word != "--"; ++word) {
       const std::string name = word->substr(0, word->find('='));
-      const CLI::Option* option = name.rfind("--", 0) == 0 ? app_.get_option_no_throw(name) : nullptr;
+      const CLI::Option* option = startsWith(name, "--") ? app_.get_option_no_throw(name) : nullptr;
       (option ? shared : result_.words).push_back(*word);
       const bool valueFollows = option && option->get_items_expected_min() > 0 && name == *word;
       if (valueFollows && word + 1 != words.end()) shared.push_back(*++word);
@@ -273,6 +262,12 @@ class Parser {
 };
 
 }  // namespace
+
+std::string optionName(const Parameter& parameter) {
+  std::string name = parameter.name;
+  std::replace(name.begin() + std::min(name.find_first_not_of('_'), name.size()), name.end(), '_', '-');
+  return "--" + name;
+}
 
 std::optional<CommandLine> parseCommandLine(const Interface& interface, int argc, char** argv) {
   return Parser(interface).parse(argc, argv);

@@ -26,12 +26,17 @@ struct Parameter {
   const char* fallback;
 };
 
+/// `max_depth` is `--max-depth`. Leading underscores stay, since a third dash is no option.
+std::string optionName(const Parameter& parameter);
+
 struct Interface {
   const char* name;
   const char* help;
   bool typedMain;
   std::vector<Parameter> parameters;
 };
+
+constexpr int mostThreads = 4096;
 
 /// The options that every generated program has.
 struct RunOptions {

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "runtime/base/error.h"
 #include "runtime/base/stopwatch.h"
 #include "runtime/checkpoint/checkpoints.h"
@@ -54,13 +52,12 @@ int Context::pointArgument(int parameter, const Graph& graph) const {
   const std::string& id = textArgument(parameter);
   const int point = graph.pointById(id);
   if (point != FAL_NONE) return point;
-  std::string option = session_.program.interface.parameters[parameter].name;
-  std::replace(option.begin(), option.end(), '_', '-');
+  const std::string option = optionName(session_.program.interface.parameters[parameter]);
   const std::string points = graph.points() == 0
                                  ? "which has no points"
                                  : fmt::format("whose {} ids run from {} to {}", graph.points(),
                                                graph.idOf(0), graph.idOf(graph.points() - 1));
-  throw Error(fmt::format("--{} {} is not in the graph, {}", option, id, points));
+  throw Error(fmt::format("{} {} is not in the graph, {}", option, id, points));
 }
 
 std::string Context::pathOf(FILE* file) const {
@@ -126,7 +123,7 @@ void Context::checkStack(const Site& site) const {
 
 double Context::clock() const {
   // Every rank has come this far, so the time between two readings is that of the work between them.
-  session_.transport->gathered(0);
+  session_.transport->barrier();
   return session_.transport->shared(wallSeconds() - session_.stats.buildSeconds + session_.clockOffset);
 }
 

@@ -29,7 +29,7 @@ int runRepeats(Session& session) {
     session.lastRepeat = repeat == repeats;
     stats.rounds = stats.launches = stats.bytesSent = stats.exchanges = stats.messages = 0;
     // The ranks start a repeat together, and it lasts until the last has ended.
-    session.transport->gathered(0);
+    session.transport->barrier();
     const double start = wallSeconds() - overheadSeconds(stats);
     try {
       status = session.program.main(context);
@@ -37,7 +37,7 @@ int runRepeats(Session& session) {
       if (quit.status != 0 && session.lastRepeat) throw;
       status = quit.status;
     }
-    session.transport->gathered(0);
+    session.transport->barrier();
     stats.runSeconds.push_back(wallSeconds() - overheadSeconds(stats) - start);
     session.closeFiles();
   }

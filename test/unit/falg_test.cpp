@@ -21,7 +21,7 @@ std::string forged(std::string bytes, falg::Section section, size_t at, int32_t 
   falg::Header header;
   std::memcpy(&header, bytes.data(), sizeof header);
   std::memcpy(&bytes[header.startOf(section) + at], &value, 4);
-  const uint32_t sum = falg::checksumOf(bytes.substr(header.startOf(section), header.bytesIn(section)));
+  const uint32_t sum = checksumOf(bytes.substr(header.startOf(section), header.bytesIn(section)));
   std::memcpy(&bytes[header.startOf(falg::Checksums) + 4 * header.firstBlockOf(section)], &sum, 4);
   return bytes;
 }

@@ -27,9 +27,8 @@ std::string strayEdge(uint64_t target, uint64_t points) {
   return "an edge leads to point " + std::to_string(target) + " of " + std::to_string(points);
 }
 
-SizeLine::SizeLine(const TextFile& file, const Tokenizer& row) : file_(file), line_(row.line()) {
-  for (size_t i = 0; i < row.size(); ++i) fields_.emplace_back(row[i].text);
-}
+SizeLine::SizeLine(const TextFile& file, const Tokenizer& row)
+    : file_(file), line_(row.line()), fields_(row.texts()) {}
 
 int64_t SizeLine::count(size_t field) const {
   if (field >= fields_.size()) fail("the line of sizes has too few numbers");

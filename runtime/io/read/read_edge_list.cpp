@@ -128,7 +128,7 @@ class RowParser {
 
   /// Whether `cleaned` surely leaves it as it is.
   static bool isPlain(const Field& id) {
-    return !id.text.empty() && id.text[0] != '\xef' && id.text[0] != '\'';
+    return !id.text.empty() && id.text[0] != byteOrderMark[0] && id.text[0] != '\'';
   }
 
   bool isHeading(const Field& target) const {
@@ -142,8 +142,8 @@ class RowParser {
 
   Field cleaned(Field id) const {
     if (id.isNumber || id.text.empty()) return id;
-    if (startsWith(id.text, "\xef\xbb\xbf")) id.text.remove_prefix(3);
-    if (!blankSeparated_ && startsWith(id.text, "'") && isFormula(id.text)) id.text.remove_prefix(1);
+    if (startsWith(id.text, byteOrderMark)) id.text.remove_prefix(byteOrderMark.size());
+    if (!blankSeparated_) id.text = withoutApostrophe(id.text);
     return id;
   }
 

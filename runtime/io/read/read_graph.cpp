@@ -32,9 +32,8 @@ std::string formatNamed(const std::string& option) {
   if (wanted.empty() || wanted == "auto" || wanted == "gr") return "";
   std::string known;
   for (const std::string_view names : formats) {
-    const std::string name(names.substr(0, names.find(' ')));
-    if ((" " + std::string(names) + " ").find(" " + wanted + " ") != std::string::npos)
-      return std::string(name);
+    std::string name(names.substr(0, names.find(' ')));
+    if ((" " + std::string(names) + " ").find(" " + wanted + " ") != std::string::npos) return name;
     known += (known.empty() ? "" : ", ") + name;
   }
   throw Error("unknown --format " + shown(option) + "; the formats are " + known);

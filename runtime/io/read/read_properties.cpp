@@ -20,15 +20,14 @@ struct Heading {
 /// The first row that is no comment, cut by the first separator that it holds. Moves the file past it.
 Heading readHeading(TextFile& file) {
   for (const char separator : {'\t', ';', ',', '|', Dialect::blanks}) {
-    Heading header{{separator, true}, {}, 0};
-    Tokenizer row(file.head(), header.dialect);
+    const Dialect dialect{separator, true};
+    Tokenizer row(file.head(), dialect);
     try {
       if (!row.nextData("#%") || row.size() < 2) continue;
     } catch (const Error&) {
       continue;  // Its quotes do not suit this separator.
     }
-    for (size_t i = 0; i < row.size(); ++i) header.names.emplace_back(row[i].text);
-    header.line = row.line();
+    Heading header{dialect, row.texts(), row.line()};
     file.consume(row);
     return header;
   }
@@ -58,8 +57,7 @@ class Join {
 
  private:
   int32_t pointOf(std::string_view id) const {
-    if (header_.dialect.separator != Dialect::blanks && startsWith(id, "'") && isFormula(id))
-      id.remove_prefix(1);
+    if (header_.dialect.separator != Dialect::blanks) id = withoutApostrophe(id);
     return graph_.ids ? graph_.ids->find(id) : -1;
   }
 

@@ -67,7 +67,7 @@ void convertWeights(Topology& graph, ScalarType type) {
   Memory& weights = graph.out.weights;
   if (old == ScalarType::None || type == ScalarType::None) {
     weights = unitWeights(graph.edges(), type);
-  } else if (old != type || type == ScalarType::Float || type == ScalarType::Double) {
+  } else if (old != type || isReal(type)) {
     Memory converted = type == old ? Memory() : Memory(graph.edges() * sizeOf(type));
     parallelRanges(graph.edges(), grain, [&](size_t begin, size_t end) {
       withType(type, [&](auto zero) {

@@ -18,6 +18,10 @@ bool isFormula(std::string_view cell) {
   return std::string_view("=+-@\t\r\n").find(cell[0]) != std::string_view::npos && !plainInteger(cell);
 }
 
+std::string_view withoutApostrophe(std::string_view cell) {
+  return cell.substr(startsWith(cell, "'") && isFormula(cell) ? 1 : 0);
+}
+
 void quoteField(std::string& text, size_t start, char separator) {
   const std::string_view field = std::string_view(text).substr(start);
   // Every separator that the reader might pick counts, not only the one in use.

@@ -37,10 +37,8 @@ struct Sample {
   Sample(std::string_view head, char separator) : dialect{separator, true} {
     Tokenizer row(head, dialect);
     try {
-      while (rows.size() < sampleRows && row.nextData("#%")) {
-        Row& added = rows.emplace_back(Row{{}, row.cells(), row.line(), row.bytesRead(), row.linesRead()});
-        for (size_t i = 0; i < row.size(); ++i) added.cells.emplace_back(row[i].text);
-      }
+      while (rows.size() < sampleRows && row.nextData("#%"))
+        rows.push_back({row.texts(), row.cells(), row.line(), row.bytesRead(), row.linesRead()});
     } catch (const Error&) {
       // Quotes that do not suit this separator end the sample. If it is chosen even so, reading reports them.
       rows.push_back({{"", ""}, 0, row.line(), 0, 0});
@@ -121,10 +119,9 @@ Sample chooseSeparator(const TextFile& file, const std::string& format) {
 }
 
 Cells splitChoice(const std::string& option) {
-  Cells choice;
   Tokenizer row(option, {',', true});
-  if (!row.next()) return choice;
-  for (size_t i = 0; i < row.size(); ++i) choice.emplace_back(row[i].text);
+  if (!row.next()) return {};
+  Cells choice = row.texts();
   if (choice.size() < 2 || choice.size() > 3) throw Error("--columns takes SRC,DST or SRC,DST,WEIGHT");
   return choice;
 }

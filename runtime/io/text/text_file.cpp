@@ -16,8 +16,6 @@
 namespace fal::rt {
 namespace {
 
-using namespace std::string_view_literals;
-
 constexpr size_t chunkBytes = size_t{1} << 20;
 
 /// What a file that begins so is, if that is something that cannot be read as a graph.
@@ -146,8 +144,7 @@ std::optional<Failure> firstFailure(Team& team, int64_t lines, const std::option
   report.put(lines + (own ? own->line : 0));
   if (own) {
     report.put(own->inQuotes);
-    report.put(own->cause.size());
-    report.put(own->cause.data(), own->cause.size());
+    report.putText(own->cause);
   }
   std::vector<Message> reports = team.allGather(std::move(report));
   Failure first;
@@ -156,8 +153,7 @@ std::optional<Failure> firstFailure(Team& team, int64_t lines, const std::option
     if (each.atEnd()) continue;
     // The next share may begin in a quoted field, and then nobody has read it rightly.
     if (each.take<bool>() && &each != &reports.back()) throw CannotShare();
-    const auto length = each.take<size_t>();
-    first.cause.assign(each.take<char>(length), length);
+    first.cause = each.takeText();
     return first;
   }
   return std::nullopt;
@@ -166,7 +162,7 @@ std::optional<Failure> firstFailure(Team& team, int64_t lines, const std::option
 }  // namespace
 
 TextFile::TextFile(Input& input, Team* team) : input_(input), team_(team != nullptr ? *team : alone_) {
-  if (startsWith(input.peek(3), "\xef\xbb\xbf")) input.skip(3);
+  if (startsWith(input.peek(byteOrderMark.size()), byteOrderMark)) input.skip(byteOrderMark.size());
   for (size_t bytes = size_t{1} << 16;; bytes *= 4) {
     head_ = input.peek(bytes);
     const std::string kind = foreignKind(head_.substr(0, 4096));

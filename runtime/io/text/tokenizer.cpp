@@ -214,6 +214,12 @@ bool Tokenizer::nextData(std::string_view commentMarks) {
   return false;
 }
 
+std::vector<std::string> Tokenizer::texts() const {
+  std::vector<std::string> all(size_);
+  for (size_t i = 0; i < size_; ++i) all[i] = fields_[i].text;
+  return all;
+}
+
 std::optional<std::string_view> Tokenizer::skipLine() {
   if (next_ == end_) return std::nullopt;
   line_ = ++linesRead_;

@@ -53,6 +53,8 @@ class Tokenizer {
   /// The number of fields, with those.
   size_t cells() const { return cells_; }
   const Field& operator[](size_t i) const { return fields_[i]; }
+  /// Copies of the fields, for rows that are kept.
+  std::vector<std::string> texts() const;
   /// Whether the first field is unquoted and begins with one of `marks`.
   bool beginsWith(std::string_view marks) const {
     return size_ > 0 && !fields_[0].isNumber && !fields_[0].quoted && !fields_[0].text.empty() &&

@@ -11,8 +11,6 @@
 namespace fal::rt {
 namespace {
 
-bool isReal(ScalarType type) { return type == ScalarType::Float || type == ScalarType::Double; }
-
 /// A table with numbers for its points. The rows of all points need no ids, being in their order; a selection
 /// gets a first column of them.
 class NumberTable {
@@ -85,7 +83,7 @@ void appendAs(const Destination& to, ScalarType type, const void* address, std::
       }
     });
   }
-  bytes.append(static_cast<const char*>(static_cast<const void*>(&common)), sizeof common);
+  bytes += bytesOf(&common);
 }
 
 std::string numpyHeader(ScalarType type, const Table& table, size_t columns) {

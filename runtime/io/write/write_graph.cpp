@@ -169,8 +169,7 @@ void writeMatrixMarket(Destination& to, const Topology& graph) {
   const int32_t firstColumn = rectangular ? rows : 0;
   const auto rowIds = consecutiveIds(1, graph.points);
   const auto columnIds = consecutiveIds(1 - firstColumn, graph.points);
-  const bool real = graph.weightType == ScalarType::Float || graph.weightType == ScalarType::Double;
-  const char* numbers = real ? "real" : "integer";
+  const char* numbers = isReal(graph.weightType) ? "real" : "integer";
   to.write(std::string("%%MatrixMarket matrix coordinate ") + (isWeighted(graph) ? numbers : "pattern") +
            (graph.undirected ? " symmetric\n" : " general\n") + std::to_string(rows) + " " +
            std::to_string(graph.points - firstColumn) + " " + std::to_string(countEdgesOnce(graph)) + "\n");
