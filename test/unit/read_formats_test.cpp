@@ -167,7 +167,8 @@ TEST_CASE("GAP's binary files", "[io]") {
   const std::string unsorted = header + packed<int32_t>({2, 1, 0, 0});
   CHECK(outcome(unsorted, weighted()) == "3: 0-1:1 0-2:1");
   CHECK(outcomeOfPipe(unsorted) == "3: 0-1 0-2");
-  CHECK(outcome(header + packed<int32_t>({2, 9, 1, -8, 0, -8, 0, 9}), weighted()) == "3: 0-1:-8 0-2:9");
+  for (const ScalarType type : {ScalarType::Int, ScalarType::Double})
+    CHECK(outcome(header + packed<int32_t>({2, 9, 1, -8, 0, -8, 0, 9}), weighted(type)) == "3: 0-1:-8 0-2:9");
   CHECK(graphOf(header + packed<int32_t>({1, 2, 0, 0})).simple);
   CHECK_THAT(outcome(header + packed<int32_t>({1, 3, 0, 0})), Contains("leads to point 3"));
   CHECK_THAT(outcome(header + packed<int32_t>({1, 2, 0, 1})), Contains("no reverse"));
@@ -182,6 +183,10 @@ TEST_CASE("Galois's binary files", "[io]") {
   CHECK(outcome(one + packed<int32_t>({1, 6}), weighted()) == "2: 0>1:6");
   CHECK(outcome(one + packed<int32_t>({1, 0}) + packed({0.5F}),
                 weighted(ScalarType::Float, "galois-float")) == "2: 0>1:0.5");
+  CHECK(outcome(one + packed<int32_t>({1, 6}), weighted(ScalarType::Int)) == "2: 0>1:6");
+  CHECK_THAT(outcome(one + packed<int32_t>({1, -6}), weighted(ScalarType::UInt)), Contains("out of range"));
+  CHECK_THAT(outcome(one + packed<int32_t>({1}) + packed({0.5F}), weighted(ScalarType::Int, "galois-float")),
+             Contains("g.txt: ") && Contains("whole number"));
   CHECK(outcome(packed<int64_t>({2, 0, 2, 1, 1, 1, 1})) == "2: 0>1");
   for (const std::string& padding : {std::string(), std::string(8, '\0')})
     CHECK(outcome(packed<int64_t>({2, 4, 2, 1, 1, 1, 1}) + padding + packed({6}), weighted()) == "2: 0>1:6");

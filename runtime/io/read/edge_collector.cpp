@@ -43,7 +43,7 @@ EdgeSink::EdgeSink(ScalarType weightType, NameTable& sourceNames, NameTable& tar
       sources_(sourceNames),
       targets_(targetNames),
       points_(sourceNames) {
-  if (weightSize_ > 0) convertWeight(1, weightType, &one_);
+  if (weightSize_ > 0) parseWeight("1", weightType, DecimalMark::Point, &one_);
 }
 
 void* EdgeSink::lastWeight() {

@@ -4,12 +4,11 @@
 
 #include "runtime/base/error.h"
 #include "runtime/base/parallel.h"
-#include "runtime/base/text.h"
 #include "runtime/graph/builder.h"
 #include "runtime/graph/transform.h"
 #include "runtime/graph/weights.h"
 #include "runtime/io/read/formats.h"
-#include "runtime/io/text/weight_parser.h"
+#include "runtime/io/read/weight_conversion.h"
 
 namespace fal::rt {
 namespace {
@@ -32,6 +31,12 @@ struct Layout {
   uint64_t weightsAt = 0;
   size_t weightSize = 0;
   bool floatingWeights = false;
+
+  size_t targetStride() const { return interleaved ? 8 : targetSize; }
+  ScalarType weightType() const {
+    if (floatingWeights) return weightSize == 8 ? ScalarType::Double : ScalarType::Float;
+    return weightSize == 8 ? ScalarType::Long : ScalarType::Int;
+  }
 };
 
 class ArrayReader {
@@ -74,7 +79,7 @@ class ArrayReader {
 
   void readEdges(size_t begin, size_t count, char* scratch) {
     int32_t* ends = &graph_.out.ends[begin];
-    const size_t stride = layout_.interleaved ? 8 : layout_.targetSize;
+    const size_t stride = layout_.targetStride();
     input_.readAt(layout_.targetsAt + begin * stride, stride == 4 ? static_cast<void*>(ends) : scratch,
                   count * stride);
     if (layout_.interleaved) {
@@ -85,15 +90,7 @@ class ArrayReader {
       }
     }
     checkTargets(static_cast<int64_t>(begin), static_cast<int64_t>(begin + count));
-    if (graph_.weightType == ScalarType::None) return;
-    if (layout_.weightSize > 0) {
-      input_.readAt(layout_.weightsAt + begin * layout_.weightSize, scratch, count * layout_.weightSize);
-    }
-    try {
-      storeWeights(begin, count, scratch);
-    } catch (const Error& error) {
-      input_.fail(error.what());
-    }
+    if (graph_.weightType != ScalarType::None) readWeights(begin, count, scratch);
   }
 
   void checkTargets(int64_t begin, int64_t end) {
@@ -120,27 +117,25 @@ class ArrayReader {
   /// For an edge that another thread may not have stored yet.
   int32_t targetInFile(int64_t edge) const {
     int32_t target = 0;
-    input_.readAt(layout_.targetsAt + edge * (layout_.interleaved ? 8 : layout_.targetSize), &target, 4);
+    input_.readAt(layout_.targetsAt + edge * layout_.targetStride(), &target, 4);
     return target;
   }
 
-  void storeWeights(size_t begin, size_t count, const char* raw) const {
+  /// `scratch` holds the edges, if their weights lie between their targets.
+  void readWeights(size_t begin, size_t count, char* scratch) const {
     const ScalarType type = graph_.weightType;
-    const WeightView weights(graph_.out.weights, sizeOf(type));
-    if (layout_.interleaved && type == ScalarType::Int) {
-      for (size_t i = 0; i < count; ++i) std::memcpy(weights[begin] + i * 4, raw + i * 8 + 4, 4);
-      return;
+    char* weights = WeightView(graph_.out.weights, sizeOf(type))[begin];
+    const bool asTheyAre = type == layout_.weightType() && !isReal(type);
+    char* stored = asTheyAre ? weights : scratch;
+    if (layout_.interleaved) {
+      for (size_t i = 0; i < count; ++i) std::memcpy(stored + i * 4, scratch + i * 8 + 4, 4);
+    } else {
+      input_.readAt(layout_.weightsAt + begin * layout_.weightSize, stored, count * layout_.weightSize);
     }
-    for (size_t i = 0; i < count; ++i) {
-      const char* weight = layout_.interleaved ? raw + i * 8 + 4 : raw + i * layout_.weightSize;
-      const bool wide = layout_.weightSize == 8;
-      if (layout_.floatingWeights) {
-        std::string digits;
-        appendNumber(wide ? loadAs<double>(weight) : loadAs<float>(weight), digits);
-        parseWeight(digits, type, DecimalMark::Point, weights[begin + i]);
-      } else {
-        convertWeight(wide ? loadAs<int64_t>(weight) : loadAs<int32_t>(weight), type, weights[begin + i]);
-      }
+    try {
+      if (!asTheyAre) convertWeights(stored, layout_.weightType(), count, weights, type);
+    } catch (const Error& error) {
+      input_.fail(error.what());
     }
   }
 

@@ -6,6 +6,7 @@
 
 #include "runtime/base/parallel.h"
 #include "runtime/base/text.h"
+#include "runtime/graph/weights.h"
 #include "runtime/io/text/weight_parser.h"
 
 namespace fal::rt {
@@ -62,6 +63,15 @@ Memory unitWeights(size_t count, ScalarType type) {
   return weights;
 }
 
+void convertWeights(const void* from, ScalarType old, size_t count, void* to, ScalarType type) {
+  withType(type, [&](auto zero) {
+    withType(old, [&](auto oldZero) {
+      convertRange(static_cast<const decltype(oldZero)*>(from), count, type,
+                   static_cast<decltype(zero)*>(to));
+    });
+  });
+}
+
 void convertWeights(Topology& graph, ScalarType type) {
   const ScalarType old = graph.weightType;
   Memory& weights = graph.out.weights;
@@ -69,13 +79,10 @@ void convertWeights(Topology& graph, ScalarType type) {
     weights = unitWeights(graph.edges(), type);
   } else if (old != type || isReal(type)) {
     Memory converted = type == old ? Memory() : Memory(graph.edges() * sizeOf(type));
+    const WeightView from(weights, sizeOf(old));
+    const WeightView to(type == old ? weights : converted, sizeOf(type));
     parallelRanges(graph.edges(), grain, [&](size_t begin, size_t end) {
-      withType(type, [&](auto zero) {
-        auto* to = static_cast<decltype(zero)*>((type == old ? weights : converted).data()) + begin;
-        withType(old, [&](auto oldZero) {
-          convertRange(static_cast<const decltype(oldZero)*>(weights.data()) + begin, end - begin, type, to);
-        });
-      });
+      convertWeights(from[begin], old, end - begin, to[begin], type);
     });
     if (type != old) weights = std::move(converted);
   }

@@ -16,8 +16,6 @@ namespace {
   throw Error("the weight " + shown(text) + " " + cause);
 }
 
-constexpr const char* outOfRange = "is out of range for the program's weight type; use a wider one";
-
 /// Whether `text` is like 1,234 with this mark: a fraction to some, and a thousand to others.
 bool mayGroupThousands(std::string_view text, char mark) {
   if (startsWith(text, "-")) text.remove_prefix(1);
@@ -86,7 +84,7 @@ Weight parseUnusual(std::string_view text, DecimalMark mark) {
   } else if (std::fabs(rough) < 1) {
     return static_cast<Weight>(rough);
   }
-  refuse(text, outOfRange);
+  refuse(text, "is out of range for the program's weight type; use a wider one");
 }
 
 }  // namespace
@@ -108,19 +106,6 @@ void parseWeight(std::string_view text, ScalarType type, DecimalMark mark, void*
     auto value = static_cast<Weight>(whole);
     if (!small && !parsePlain(text, value)) value = parseUnusual<Weight>(text, mark);
     std::memcpy(to, &value, sizeof value);
-  });
-}
-
-void convertWeight(int64_t value, ScalarType type, void* to) {
-  withType(type, [&](auto zero) {
-    using Weight = decltype(zero);
-    const auto weight = static_cast<Weight>(value);
-    if constexpr (std::is_integral_v<Weight>) {
-      if (static_cast<int64_t>(weight) != value || (value < 0 && std::is_unsigned_v<Weight>)) {
-        refuse(std::to_string(value), outOfRange);
-      }
-    }
-    std::memcpy(to, &weight, sizeof weight);
   });
 }
 

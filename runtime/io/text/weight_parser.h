@@ -21,9 +21,6 @@ enum class DecimalMark {
 /// the type is an integer. `inf` is the largest value of an integer type.
 void parseWeight(std::string_view text, ScalarType type, DecimalMark mark, void* to);
 
-/// Stores an integer at `to`. Throws Error if it is out of range.
-void convertWeight(int64_t value, ScalarType type, void* to);
-
 /// Changes the sign of the weight at `at`. Throws Error if the type cannot hold the result.
 void negateWeight(ScalarType type, void* at);
 
