@@ -34,22 +34,13 @@ void forEachRun(const std::vector<Arc>& arcs, Visitor visit) {
 
 /// Sorted lists whose weights are the places of their arcs in `arcs`.
 Adjacency grouped(const std::vector<Arc>& arcs, int32_t points) {
-  constexpr size_t perBlock = 100000;
-  Adjacency lists =
-      groupBySource(points, sizeof(int64_t), (arcs.size() + perBlock - 1) / perBlock, [&](size_t number) {
-        const size_t first = number * perBlock;
-        const size_t count = std::min(perBlock, arcs.size() - first);
-        EdgeBlock block{HostArray<uint32_t>(count), HostArray<uint32_t>(count),
-                        Memory(count * sizeof(int64_t))};
-        for (size_t i = 0; i < count; ++i) {
-          block.sources[i] = arcs[first + i].from;
-          block.targets[i] = arcs[first + i].to;
-          static_cast<size_t*>(block.weights.data())[i] = first + i;
-        }
-        return block;
-      });
-  sortNeighbours(lists, sizeof(int64_t));
-  return lists;
+  return sortedLists(points, sizeof(int64_t), arcs.size(), [&](size_t first, EdgeBlock& block) {
+    for (size_t i = 0; i < block.sources.size(); ++i) {
+      block.sources[i] = arcs[first + i].from;
+      block.targets[i] = arcs[first + i].to;
+      static_cast<size_t*>(block.weights.data())[i] = first + i;
+    }
+  });
 }
 
 }  // namespace

@@ -218,9 +218,15 @@ class NeighbourSorter {
 
 }  // namespace
 
+EdgeBlock blockFor(size_t edges, size_t weightSize) {
+  return {HostArray<uint32_t>(edges), HostArray<uint32_t>(edges),
+          weightSize > 0 ? Memory(edges * weightSize) : Memory()};
+}
+
+size_t edgesPerBlock(size_t edges) { return std::max<size_t>(1 << 17, edges / 2048); }
+
 EdgeBlock withReverses(const EdgeBlock& block, size_t weightSize) {
-  const size_t most = 2 * block.sources.size();
-  EdgeBlock both{HostArray<uint32_t>(most), HostArray<uint32_t>(most), Memory(most * weightSize)};
+  EdgeBlock both = blockFor(2 * block.sources.size(), weightSize);
   const WeightView from(block.weights, weightSize);
   const WeightView to(both.weights, weightSize);
   size_t count = 0;
@@ -255,6 +261,18 @@ void sortNeighbours(Adjacency& adjacency, size_t weightSize) {
                   adjacency.offsets[p + 1] - begin);
     }
   });
+}
+
+Adjacency sortedLists(int32_t points, size_t weightSize, size_t count,
+                      const std::function<void(size_t, EdgeBlock&)>& fill) {
+  const size_t step = edgesPerBlock(count);
+  Adjacency lists = groupBySource(points, weightSize, (count + step - 1) / step, [&](size_t index) {
+    EdgeBlock block = blockFor(std::min(step, count - index * step), weightSize);
+    fill(index * step, block);
+    return block;
+  });
+  sortNeighbours(lists, weightSize);
+  return lists;
 }
 
 }  // namespace fal::rt

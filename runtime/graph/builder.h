@@ -7,12 +7,16 @@
 
 namespace fal::rt {
 
-/// Some edges, between point indices. Around 100,000 suit the cache.
+/// Some edges, between point indices.
 struct EdgeBlock {
   HostArray<uint32_t> sources;
   HostArray<uint32_t> targets;
   Memory weights;
 };
+
+EdgeBlock blockFor(size_t edges, size_t weightSize);
+/// How many edges to put in each block: few enough for the cache, unless that makes too many blocks.
+size_t edgesPerBlock(size_t edges);
 
 /// Each edge is followed by its reverse, so that parallel edges come in one order at both ends.
 EdgeBlock withReverses(const EdgeBlock& block, size_t weightSize);
@@ -24,5 +28,9 @@ Adjacency groupBySource(int32_t points, size_t weightSize, size_t blocks,
 
 /// Puts each point's neighbours in ascending order. Parallel edges keep theirs.
 void sortNeighbours(Adjacency& adjacency, size_t weightSize);
+
+/// Both steps, for `count` edges. `fill(first, block)` fills a block of some of them, from number `first` on.
+Adjacency sortedLists(int32_t points, size_t weightSize, size_t count,
+                      const std::function<void(size_t, EdgeBlock&)>& fill);
 
 }  // namespace fal::rt

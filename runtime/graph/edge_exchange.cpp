@@ -69,13 +69,10 @@ void unpack(Message message, size_t weightSize, std::vector<EdgeBlock>& blocks) 
   const size_t step = std::max<size_t>(1 << 17, count / 64);
   for (size_t begin = 0; begin < count; begin += step) {
     const size_t length = std::min(step, count - begin);
-    EdgeBlock& block =
-        blocks.emplace_back(EdgeBlock{HostArray<uint32_t>(length), HostArray<uint32_t>(length), {}});
+    const EdgeBlock& block = blocks.emplace_back(blockFor(length, weightSize));
     std::copy_n(parcel.sources + begin, length, block.sources.begin());
     std::copy_n(parcel.targets + begin, length, block.targets.begin());
-    if (weightSize == 0) continue;
-    block.weights = Memory(length * weightSize);
-    std::memcpy(block.weights.data(), parcel.weights[begin], length * weightSize);
+    std::copy_n(parcel.weights[begin], length * weightSize, static_cast<char*>(block.weights.data()));
   }
 }
 

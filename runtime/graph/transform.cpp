@@ -29,17 +29,14 @@ void fillSources(const Adjacency& out, int64_t begin, int64_t end, Index* source
 /// The in-edges, each carrying `payloadSize` bytes that `fill(begin, end, to)` gives for a range of edges.
 Adjacency reversed(const Topology& graph, Team& team, size_t payloadSize,
                    const std::function<void(int64_t, int64_t, void*)>& fill) {
-  const int64_t step = std::max<int64_t>(1 << 17, graph.edges() / 2048);
+  const auto step = static_cast<int64_t>(edgesPerBlock(graph.edges()));
   return groupAtOwners(team, graph.points, payloadSize, (graph.edges() + step - 1) / step, [&](size_t index) {
     const int64_t begin = static_cast<int64_t>(index) * step;
     const int64_t end = std::min(graph.edges(), begin + step);
-    EdgeBlock block{HostArray<uint32_t>(end - begin), HostArray<uint32_t>(end - begin), {}};
+    EdgeBlock block = blockFor(end - begin, payloadSize);
     std::copy(graph.out.ends.begin() + begin, graph.out.ends.begin() + end, block.sources.begin());
     fillSources(graph.out, begin, end, block.targets.data());
-    if (payloadSize > 0) {
-      block.weights = Memory((end - begin) * payloadSize);
-      fill(begin, end, block.weights.data());
-    }
+    if (payloadSize > 0) fill(begin, end, block.weights.data());
     return block;
   });
 }

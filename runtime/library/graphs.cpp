@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include "runtime/driver/graph_data.h"
 #include "runtime/graph/builder.h"
@@ -16,8 +15,6 @@ namespace {
 
 namespace rt = fal::rt;
 using rt::ScalarType;
-
-constexpr size_t edgesPerBlock = 100000;
 
 /// The caller's edges. `sourcesOf` fills in the sources of a run of them.
 struct Edges {
@@ -72,24 +69,17 @@ std::shared_ptr<rt::GraphData> build(rt::Session& session, const Edges& edges, c
   checkEnds("targets", edges.targets, edges.points);
   checkWeights(edges);
   const size_t weightBytes = rt::sizeOf(edges.weightType);
-  const size_t blocks = (edges.targets.size() + edgesPerBlock - 1) / edgesPerBlock;
   rt::Topology graph;
   graph.points = edges.points;
   graph.weightType = edges.weightType;
   graph.ids = rt::consecutiveIds(0, edges.points);
-  graph.out = rt::groupBySource(edges.points, weightBytes, blocks, [&](size_t number) {
-    const size_t first = number * edgesPerBlock;
-    const size_t count = std::min(edgesPerBlock, edges.targets.size() - first);
-    rt::EdgeBlock block{rt::HostArray<uint32_t>(count), rt::HostArray<uint32_t>(count),
-                        rt::Memory(count * weightBytes)};
+  const auto fill = [&](size_t first, rt::EdgeBlock& block) {
     edges.sourcesOf(first, block.sources);
-    std::copy_n(edges.targets.begin() + first, count, block.targets.begin());
-    if (weightBytes > 0)
-      std::memcpy(block.weights.data(), static_cast<const char*>(edges.weights) + first * weightBytes,
-                  count * weightBytes);
-    return block;
-  });
-  rt::sortNeighbours(graph.out, weightBytes);
+    std::copy_n(edges.targets.begin() + first, block.targets.size(), block.targets.begin());
+    std::copy_n(static_cast<const char*>(edges.weights) + first * weightBytes, block.weights.size(),
+                static_cast<char*>(block.weights.data()));
+  };
+  graph.out = rt::sortedLists(edges.points, weightBytes, edges.targets.size(), fill);
   if (options.undirected) graph = rt::madeUndirected(std::move(graph));
   if (options.simple) graph = rt::madeSimple(graph);
   return std::make_shared<rt::GraphData>(std::move(graph), *session.transport, session.stats);

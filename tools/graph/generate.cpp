@@ -10,19 +10,13 @@ namespace fal {
 namespace {
 
 rt::Adjacency adjacencyOf(const Shape& shape, int32_t points) {
-  const size_t links = shape.links.size();
-  const size_t step = std::max<size_t>(1 << 17, links / 2048);
-  rt::Adjacency out = rt::groupBySource(points, 0, (links + step - 1) / step, [&](size_t index) {
-    const size_t count = std::min(step, links - index * step);
-    rt::EdgeBlock block{rt::HostArray<uint32_t>(count), rt::HostArray<uint32_t>(count), {}};
-    for (size_t i = 0; i < count; ++i) {
-      block.sources[i] = shape.links[index * step + i].from;
-      block.targets[i] = shape.links[index * step + i].to;
+  return rt::sortedLists(points, 0, shape.links.size(), [&](size_t first, rt::EdgeBlock& block) {
+    for (size_t i = 0; i < block.sources.size(); ++i) {
+      block.sources[i] = shape.links[first + i].from;
+      block.targets[i] = shape.links[first + i].to;
     }
-    return shape.directed ? std::move(block) : rt::withReverses(block, 0);
+    if (!shape.directed) block = rt::withReverses(block, 0);
   });
-  rt::sortNeighbours(out, 0);
-  return out;
 }
 
 /// Both directions of an edge weigh the same.

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <numeric>
-#include <stdexcept>
+
+#include "runtime/base/error.h"
+#include "runtime/base/text.h"
 
 namespace fal {
 namespace {
@@ -85,8 +87,8 @@ Shape undirectedShape(const std::string& name, int scale, uint64_t seed) {
   if (name == "web") return {web(scale, seed)};
   if (name == "road") return {lattice(scale, 2, 0.3, seed), false, 1000};
   if (name == "mesh") return {lattice(scale, 3, 0, seed)};
-  throw std::runtime_error("no shape '" + name +
-                           "'; there are social, uniform, web, road and mesh, each also after 'directed-'");
+  throw rt::Error("no shape '" + name +
+                  "'; there are social, uniform, web, road and mesh, each also after 'directed-'");
 }
 
 }  // namespace
@@ -101,7 +103,7 @@ void shuffleIds(std::vector<Link>& links, int scale, uint64_t seed) {
 
 Shape makeShape(const std::string& name, int scale, uint64_t seed) {
   const std::string prefix = "directed-";
-  if (name.compare(0, prefix.size(), prefix) != 0) return undirectedShape(name, scale, seed);
+  if (!rt::startsWith(name, prefix)) return undirectedShape(name, scale, seed);
   const std::string base = name.substr(prefix.size());
   Shape shape = undirectedShape(base, scale, seed);
   shape.directed = true;

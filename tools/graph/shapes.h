@@ -5,20 +5,22 @@
 #include <string>
 #include <vector>
 
-#include "runtime/program/host_prelude.h"
-
 namespace fal {
 
 /// SplitMix64.
 class Random {
  public:
   Random(uint64_t seed, uint64_t stream) : state_(mix(mix(seed) + stream)) {}
-  uint64_t next() { return mix(state_ += FAL_HASH_STEP); }
+  uint64_t next() { return mix(state_ += 0x9e3779b97f4a7c15); }
   int32_t below(int32_t limit) { return static_cast<int32_t>((next() >> 32) * limit >> 32); }
   double fraction() { return static_cast<double>(next() >> 11) * 0x1p-53; }
 
  private:
-  static uint64_t mix(uint64_t x) { return fal_hash(x - FAL_HASH_STEP); }
+  static uint64_t mix(uint64_t x) {
+    x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
+    x = (x ^ x >> 27) * 0x94d049bb133111eb;
+    return x ^ x >> 31;
+  }
 
   uint64_t state_;
 };
@@ -37,7 +39,7 @@ struct Shape {
 
 void shuffleIds(std::vector<Link>& links, int scale, uint64_t seed);
 
-/// A graph of 2^scale points. Throws std::runtime_error for an unknown name.
+/// A graph of 2^scale points. Throws rt::Error for an unknown name.
 Shape makeShape(const std::string& name, int scale, uint64_t seed);
 
 }  // namespace fal
