@@ -38,8 +38,7 @@ int compareIds(std::string_view left, std::string_view right, bool numeric);
 std::shared_ptr<const Ids> consecutiveIds(int64_t first, int32_t count);
 
 std::shared_ptr<const Ids> numberIds(std::vector<uint32_t> ascending);
-/// Ids as they were written, in the order of `compareIds`. Id `i` is `text` from `starts[i]` to `starts[i +
-/// 1]`.
+/// Ids as they were written, in the order of `compareIds`. Each lies in `text` from its start to the next.
 std::shared_ptr<const Ids> spelledIds(std::string text, std::vector<uint64_t> starts, bool numeric);
 
 /// One side of a bipartite graph. Its ids are written `kind:id`.

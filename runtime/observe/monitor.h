@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "runtime/io/write/output.h"
+#include "runtime/io/streams/destination.h"
 #include "runtime/observe/observer.h"
 #include "runtime/observe/profile.h"
 #include "runtime/observe/progress.h"
@@ -68,7 +68,7 @@ class Monitor final : public Observer {
   const double start_ = wallSeconds();
   std::optional<Profile> profile_;
   std::optional<Trace> trace_;
-  std::optional<Output> traceFile_;
+  std::optional<Destination> traceFile_;
 
   int depth_ = 0;
   Trace::Event activity_ = {};

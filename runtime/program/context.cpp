@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "runtime/base/bytes.h"
 #include "runtime/base/error.h"
 #include "runtime/base/stopwatch.h"
 #include "runtime/checkpoint/checkpoints.h"
@@ -100,10 +101,8 @@ void Context::output(const Site& site, Table& table, const Graph* graph) {
   for (Column& column : table.columns) {
     if (column.type != ScalarType::Point) continue;
     if (graph == nullptr) column.type = ScalarType::Int;
-    for (int64_t row = 0; graph != nullptr && row < table.rows; ++row) {
-      const size_t offset = table.indexOf(row) * column.stride;
-      check(*reinterpret_cast<const int32_t*>(static_cast<const char*>(column.data) + offset), FAL_NONE);
-    }
+    for (int64_t row = 0; graph != nullptr && row < table.rows; ++row)
+      check(loadAs<int32_t>(table.cell(column, row)), FAL_NONE);
   }
   table.ids = graph != nullptr ? graph->header().ids.get() : nullptr;
   if (session_.leads()) session_.output.write(table);

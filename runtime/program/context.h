@@ -30,8 +30,7 @@ class Context {
   explicit Context(Session& session) : session_(session) {}
   Session& session() { return session_; }
 
-  /// Begins at a save point, unless `from` is 0, and gives the one at which it stopped for a checkpoint, or
-  /// 0.
+  /// Runs a region from the save point `from`, and gives the one at which it stopped. 0 stands for none.
   int run(const char* kernel, void* state, size_t stateBytes, const std::vector<ExchangePlan>& exchanges,
           std::initializer_list<Binding> bindings, int from = 0);
 

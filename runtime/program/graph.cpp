@@ -114,10 +114,14 @@ void Graph::delPoint(int point) {
   change([&](ChangingGraph& graph) { graph.deletePoint(point); });
 }
 
+const bool* Graph::deletedPoints() const {
+  if (data_->changing() != nullptr) return data_->changing()->deleted().data();
+  return header().deleted ? header().deleted->data() : nullptr;
+}
+
 bool Graph::isDeleted(int point) const {
-  const HostArray<bool>* deleted =
-      data_->changing() != nullptr ? &data_->changing()->deleted() : header().deleted.get();
-  return deleted != nullptr && deleted->data() != nullptr && (*deleted)[point];
+  const bool* deleted = deletedPoints();
+  return deleted != nullptr && deleted[point];
 }
 
 void Graph::withFileForm(const std::function<void(const Topology&)>& write) const {
@@ -142,10 +146,7 @@ const Topology& Graph::header() const { return data_->header(); }
 const Topology& Graph::topology() const { return data_->topology(); }
 
 std::string Graph::idOf(int point) const {
-  if (point == FAL_NONE) return "none";
-  std::string id;
-  header().ids->append(point, id);
-  return id;
+  return point == FAL_NONE ? "none" : rt::idOf(header().ids.get(), point);
 }
 
 int Graph::pointById(const std::string& id) const {
@@ -156,8 +157,7 @@ int Graph::pointById(const std::string& id) const {
 void Graph::listPoints(Table& table) {
   table.ofPoints = true;
   table.rows = points();
-  if (data_->changing() != nullptr ? data_->changing()->deleted().data() == nullptr : !header().deleted)
-    return;
+  if (deletedPoints() == nullptr) return;
   listedPoints_.clear();
   for (int point = 0; point < points(); ++point)
     if (!isDeleted(point)) listedPoints_.push_back(point);

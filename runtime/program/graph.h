@@ -14,7 +14,6 @@
 
 namespace fal::rt {
 
-class ChangingGraph;
 class Context;
 class PerElement;
 struct Table;
@@ -103,6 +102,8 @@ class Graph {
   template <class Change>
   void change(Change action);
   long addEdgeOfWord(int source, int target, uint64_t weight);
+  /// A flag for each point, or null if none has been deleted.
+  const bool* deletedPoints() const;
   /// The index of the edge at each arc of `topology()`; without memory if they are the same.
   HostArray<int64_t> indicesOfArcs() const;
 

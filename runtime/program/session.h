@@ -4,7 +4,6 @@
 #include <functional>
 #include <map>
 #include <optional>
-#include <set>
 
 #include "runtime/driver/driver.h"
 #include "runtime/io/read/read_graph.h"

@@ -8,10 +8,9 @@
 
 namespace fal::rt {
 
-/// Makes one rank's figures those of the whole run. A collective.
+/// Makes one rank's figures those of the whole run, with its peak memory. A collective.
 void addOtherRanks(Stats& stats, Transport& transport);
 
-/// The figures as a JSON object, with the peak memory of this process.
 std::string statsJson(const Stats& stats);
 
 }  // namespace fal::rt

@@ -35,10 +35,11 @@ class BorrowedRanks final : public MpiTransport {
     MPI_Finalized(&finalised);
     if (finalised != 0) return;
     MPI_Comm_free(&meetings_);
-    if (outOfStep_) [[maybe_unused]]
-      const auto* abandoned = copies_.release();
-    else
+    if (outOfStep_) {
+      [[maybe_unused]] const auto* abandoned = copies_.release();
+    } else {
       MPI_Comm_free(&ranks_);
+    }
   }
 
   Request startSend(int to, int tag, const void* data, size_t bytes) override {

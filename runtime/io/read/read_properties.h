@@ -1,7 +1,8 @@
 // Joins a table in a file to a graph's points.
 #pragma once
 
-#include "runtime/io/write/output.h"
+#include "runtime/graph/topology.h"
+#include "runtime/io/table.h"
 
 namespace fal::rt {
 

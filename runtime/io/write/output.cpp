@@ -25,7 +25,7 @@ void appendRow(const Table& table, const CellWriter& cells, int64_t row, std::st
     if (index < 0) {
       text += "none";
     } else {
-      cells.value(column.type, cellAt(table, column, row), text);
+      cells.value(column.type, table.cell(column, row), text);
     }
   }
   text += '\n';
@@ -33,87 +33,61 @@ void appendRow(const Table& table, const CellWriter& cells, int64_t row, std::st
 
 }  // namespace
 
-struct Output::Implementation {
-  explicit Implementation(const std::string& path) : to(path) {}
+bool Output::holdsOneThing() const { return to_.extension() == ".npy" || isGraphFormat(to_.extension()); }
 
-  bool holdsOneThing() const { return to.extension() == ".npy" || isGraphFormat(to.extension()); }
-
-  /// Is called before each table or graph.
-  void claim() {
-    if (holdsOneThing() && used) {
-      to.fail("a " + to.extension() +
-              " file holds one result, and the program outputs more; write .txt or .csv");
-    }
-    used = true;
-  }
-
-  Destination to;
-  bool used = false;
-  /// Tables of one shape that follow each other share their header.
-  std::string lastHeader;
-};
-
-Output::Output(const std::string& path) : implementation_(std::make_unique<Implementation>(path)) {}
-Output::~Output() = default;
+void Output::claim() {
+  if (holdsOneThing() && used_)
+    to_.fail("a " + to_.extension() +
+             " file holds one result, and the program outputs more; write .txt or .csv");
+  used_ = true;
+}
 
 void Output::write(const Table& table) {
-  Destination& to = implementation_->to;
-  implementation_->claim();
-  const CellWriter cells = CellWriter::forExtension(to.extension(), table.ids);
-  if (to.extension() == ".npy") {
-    writeNumpyArray(to, table);
-  } else if (to.extension() == ".mtx" || to.extension() == ".mm") {
-    writeMatrixMarketArray(to, table);
-  } else if (isGraphFormat(to.extension())) {
-    to.fail("a " + to.extension() +
-            " file holds a graph, and the program outputs a table; write .txt or .csv");
+  claim();
+  const CellWriter cells = CellWriter::forExtension(to_.extension(), table.ids);
+  if (to_.extension() == ".npy") {
+    writeNumpyArray(to_, table);
+  } else if (to_.extension() == ".mtx" || to_.extension() == ".mm") {
+    writeMatrixMarketArray(to_, table);
+  } else if (isGraphFormat(to_.extension())) {
+    to_.fail("a " + to_.extension() +
+             " file holds a graph, and the program outputs a table; write .txt or .csv");
   } else if (table.matrix && !cells.forSpreadsheet()) {
-    writeMatrixMarketArray(to, table);
+    writeMatrixMarketArray(to_, table);
   } else {
     const std::string header = cells.forSpreadsheet() && !table.matrix ? headerOf(table, cells) : "";
-    if (header != implementation_->lastHeader) to.write(header);
-    implementation_->lastHeader = header;
-    to.writeItems(table.rows, [&](int64_t begin, int64_t end, std::string& text) {
+    if (header != lastHeader_) to_.write(header);
+    lastHeader_ = header;
+    to_.writeItems(table.rows, [&](int64_t begin, int64_t end, std::string& text) {
       for (int64_t row = begin; row < end; ++row) appendRow(table, cells, row, text);
     });
   }
 }
 
 void Output::write(const Topology& graph) {
-  implementation_->claim();
-  implementation_->lastHeader.clear();
-  if (implementation_->holdsOneThing()) {
-    writeGraph(implementation_->to, graph);
+  claim();
+  lastHeader_.clear();
+  if (holdsOneThing()) {
+    writeGraph(to_, graph);
   } else {
-    writeEdgeTable(implementation_->to, graph);
+    writeEdgeTable(to_, graph);
   }
 }
 
 void Output::write(std::string_view text) {
-  Destination& to = implementation_->to;
   // A matrix that is printed is Matrix Market already, so that format can take text.
-  if (implementation_->holdsOneThing() && to.extension() != ".mtx") {
-    to.fail("a " + to.extension() + " file cannot hold text; write .txt or .csv");
+  if (holdsOneThing() && to_.extension() != ".mtx") {
+    to_.fail("a " + to_.extension() + " file cannot hold text; write .txt or .csv");
   }
-  implementation_->used = true;
-  to.write(text);
+  used_ = true;
+  to_.write(text);
 }
 
-void Output::copyTo(std::function<void(std::string_view)> copy) {
-  implementation_->to.copy = std::move(copy);
-}
-
-void Output::repeat(std::string_view bytes) { implementation_->to.write(bytes); }
-
-std::string Output::progress() const {
-  return (implementation_->used ? "+" : "-") + implementation_->lastHeader;
-}
+std::string Output::progress() const { return (used_ ? "+" : "-") + lastHeader_; }
 
 void Output::setProgress(const std::string& progress) {
-  implementation_->used = progress[0] == '+';
-  implementation_->lastHeader = progress.substr(1);
+  used_ = progress[0] == '+';
+  lastHeader_ = progress.substr(1);
 }
-
-void Output::commit() { implementation_->to.commit(); }
 
 }  // namespace fal::rt

@@ -19,7 +19,7 @@ class NumberTable {
     if (table.ofPoints && table.points != nullptr) addIds([&](int64_t row) { return table.points[row]; });
     for (const Column& column : table.columns) {
       if (column.type == ScalarType::Point) {
-        addIds([&](int64_t row) { return loadAs<int32_t>(cellAt(table, column, row)); });
+        addIds([&](int64_t row) { return loadAs<int32_t>(table.cell(column, row)); });
       } else {
         columns_.push_back({column.type == ScalarType::Edge ? ScalarType::Long : column.type, &column, {}});
       }
@@ -30,7 +30,7 @@ class NumberTable {
   ScalarType type(size_t column) const { return columns_[column].type; }
   const void* at(int64_t row, size_t column) const {
     const Source& source = columns_[column];
-    return source.column != nullptr ? cellAt(table_, *source.column, row) : &source.ids[row];
+    return source.column != nullptr ? table_.cell(*source.column, row) : &source.ids[row];
   }
 
   bool anyReal() const {

@@ -1,15 +1,11 @@
 // The writers behind Output and writeGraph.
 #pragma once
 
+#include "runtime/graph/topology.h"
 #include "runtime/io/streams/destination.h"
-#include "runtime/io/write/output.h"
+#include "runtime/io/table.h"
 
 namespace fal::rt {
-
-/// The address of a table's value.
-inline const void* cellAt(const Table& table, const Column& column, int64_t row) {
-  return static_cast<const char*>(column.data) + table.indexOf(row) * column.stride;
-}
 
 void writeMatrixMarketArray(Destination& to, const Table& table);
 void writeNumpyArray(Destination& to, const Table& table);
