@@ -160,6 +160,15 @@ TEST_CASE("users and items are different points", "[io]") {
   CHECK(outcome("%%MatrixMarket matrix coordinate real general\n2 2 1\n2 2 4\n", ratings) == "4: 2>2:4");
 }
 
+TEST_CASE("a double colon within ids is no separator", "[io]") {
+  CHECK(outcome("std::a std::b\nns::x::c std::b\n") == "3: ns::x::c>std::b std::a>std::b");
+  CHECK(outcome("fe80::1 fe80::2 5\n", weighted()) == "2: fe80::1>fe80::2:5");
+  CHECK(outcome("from,to\n2001::1,2001::2\n2001::2,::1\n") == "3: 2001::1>2001::2 2001::2>::1");
+  for (const char* text : {"1 :: 2 :: 3.5\n", "1::2::3.5::2020-01-01 12:00\n", "1::2::3,5\n"})
+    CHECK(outcome(text, weighted()) == "2: user:1>item:2:3.5");
+  CHECK(outcome("1::Toy Story::3\n", weighted(ScalarType::Int, "ratings")) == "2: user:1>item:Toy Story:3");
+}
+
 TEST_CASE("a file of many chunks gives every edge, and the line of its first error", "[io]") {
   const std::string prefix = GENERATE("", "n");
   constexpr int lines = 150000;

@@ -84,9 +84,21 @@ bool commasAreInLastField(const Sample& byBlanks) {
   });
 }
 
+/// Whether any `::` is part of an id, as in `std::map` or `fe80::1`: another separator cuts all rows alike,
+/// and none begins as `user::item::rating` does.
+bool colonsAreInIds(const Sample& other) {
+  return other.regularRows == other.rows.size() &&
+         std::none_of(other.rows.begin(), other.rows.end(), [](const Row& row) {
+           const std::string& first = row.cells[0];
+           const size_t last = first.rfind("::");
+           return row.cells[1] == "::" || (last != first.find("::") && isDigit(first[last + 2]));
+         });
+}
+
 Sample chooseSeparator(const TextFile& file, const std::string& format) {
   const std::string_view head = file.head();
   if (format == "tsv") return {head, '\t'};
+  Sample byBlanks(head, Dialect::blanks);
   std::optional<Sample> best;
   const auto isBetter = [&](const Sample& sample) {
     if (!best) return sample.regularRows > 0;
@@ -96,13 +108,15 @@ Sample chooseSeparator(const TextFile& file, const std::string& format) {
   };
   for (const std::string_view separator : {"\t", ";", ",", "|", "::"}) {
     if (head.find(separator) == std::string_view::npos) continue;
+    if (separator == "::" && format != "ratings" &&
+        (colonsAreInIds(byBlanks) || (best && colonsAreInIds(*best))))
+      continue;
     Sample sample(head, separator[0]);
     const bool inMostRows = sample.regularRows * 2 >= sample.rows.size() || sample.numericRows > 0;
     if ((inMostRows || format == "csv" || endsWith(file.input().name(), ".csv")) && isBetter(sample)) {
       best = std::move(sample);
     }
   }
-  Sample byBlanks(head, Dialect::blanks);
   if (!best || commasAreInLastField(byBlanks)) return byBlanks;
   if (format == "csv") return std::move(*best);
   // Tabs and spaces may be mixed further down a file of plain numbers.
