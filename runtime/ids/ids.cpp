@@ -78,27 +78,17 @@ class SpelledIds final : public Ids {
 
   std::optional<int64_t> nextNumber() const override {
     if (!numeric_) return std::nullopt;
-    const auto last = starts_.size() > 1 ? parseInteger<int64_t>(at(starts_.size() - 2)) : -1;
-    // Beyond 64 bits they are numbers still, but cannot go on.
-    return last && *last < INT64_MAX ? *last + 1 : INT64_MAX;
+    const std::string_view last = starts_.size() > 1 ? at(starts_.size() - 2) : "-1";
+    const int64_t value = parseInteger<int64_t>(last).value_or(startsWith(last, "-") ? -1 : INT64_MAX);
+    return value < INT64_MAX ? value + 1 : INT64_MAX;
   }
 
  private:
   std::string_view at(size_t i) const { return {text_.data() + starts_[i], starts_[i + 1] - starts_[i]}; }
 
   int32_t search(std::string_view id) const {
-    if (numeric_ && !plainInteger(id)) return -1;
-    for (size_t low = 0, high = starts_.size() - 1; low < high;) {
-      const size_t middle = (low + high) / 2;
-      const int order = compareIds(at(middle), id, numeric_);
-      if (order == 0) return static_cast<int32_t>(middle);
-      if (order < 0) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return -1;
+    return searchIds(0, static_cast<int32_t>(starts_.size() - 1), id, numeric_,
+                     [&](int32_t i) { return at(i); });
   }
 
   bool numeric_;

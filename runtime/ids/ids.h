@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/base/text.h"
+
 namespace fal::rt {
 
 /// Maps between ids and indices. Indices follow the order of the ids.
@@ -20,7 +22,7 @@ class Ids : public std::enable_shared_from_this<Ids> {
   virtual int32_t find(std::string_view id) const = 0;
   /// Appends the bytes that `loadIds` takes.
   virtual void save(std::string& bytes) const = 0;
-  /// One more than the largest, if they are numbers.
+  /// One more than the largest, if they are numbers. It stops at the largest value of its type.
   virtual std::optional<int64_t> nextNumber() const { return std::nullopt; }
   /// These `count` ids, and then new ones up to `newCount`.
   virtual std::shared_ptr<const Ids> extended(int32_t count, int32_t newCount) const;
@@ -33,6 +35,23 @@ std::shared_ptr<const Ids> loadIds(std::string_view saved, int32_t count);
 
 /// Compares as bytes, or by value if both are whole numbers and `numeric` is set.
 int compareIds(std::string_view left, std::string_view right, bool numeric);
+
+/// The index from `low` up to `high` for which `idAt` gives this id, or -1.
+template <class IdAt>
+int32_t searchIds(int32_t low, int32_t high, std::string_view id, bool numeric, const IdAt& idAt) {
+  if (numeric && !plainInteger(id)) return -1;
+  while (low < high) {
+    const int32_t middle = low + (high - low) / 2;
+    const int order = compareIds(idAt(middle), id, numeric);
+    if (order == 0) return middle;
+    if (order < 0) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return -1;
+}
 
 /// The ids `first`, `first + 1` and so on.
 std::shared_ptr<const Ids> consecutiveIds(int64_t first, int32_t count);
