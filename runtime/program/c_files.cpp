@@ -94,7 +94,7 @@ void Context::noteRead(FILE* file) {
 }
 
 FILE* Context::open(const std::string& path, const std::string& mode) {
-  if (mode == "r" || mode == "rb") session_.noteInput(path);
+  if (startsWith(mode, "r") && mode.find('+') == std::string::npos) session_.noteInput(path);
   FILE* file = session_.leads() ? std::fopen(path.c_str(), mode.c_str()) : nullptr;
   const int cause = session_.transport->shared(file != nullptr ? 0 : errno);
   // The other ranks never use theirs, but must be able to tell it from others.

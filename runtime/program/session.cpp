@@ -76,7 +76,8 @@ void Session::abandonFiles() {
 
 std::shared_ptr<GraphData> Session::load(const std::string& path, ScalarType weights, bool ratings) {
   const RunOptions& options = commandLine.options;
-  return load(path, {weights, options.undirected, options.simple, options.format, options.columns, ratings});
+  return load(path, {weights, options.undirected, options.simple, options.format, options.columns, ratings,
+                     [this](const std::string& file) { noteInput(file); }});
 }
 
 std::shared_ptr<GraphData> Session::load(const std::string& path, const ReadOptions& options) {

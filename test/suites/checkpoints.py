@@ -154,6 +154,29 @@ def refusals(folder):
     one_message(falc("run", PAGERANK, "-", *_saving(folder), stdin="0 1\n"), "cannot be read again")
 
 
+def every_input_counts(folder):
+    """The files beside a Graphalytics graph, and one that is opened in any mode for reading."""
+    program = write(
+        folder / "counting.fal",
+        "void main(Graph g) {\n"
+        '  fclose(fopen("notes.txt", "rt"));\n'
+        "  int n[Point(g)];\n"
+        "  for (int i = 0; i < 3; i++) foreach (p In g.points) n[p] += i;\n"
+        "  output(n);\n"
+        "}\n",
+    )
+    files = {"g.v": "1\n2\n", "g.e": "1 2\n", "notes.txt": "1 2\n"}
+    for name, text in files.items():
+        write(folder / name, text)
+    run = partial(falc, "run", "-O0", program, "g.v", *_saving(folder), cwd=folder, env=UNOPTIMISED_KERNELS)
+    require(run("--stop-after-saves", 1).status == STOPPED, "it did not stop")
+    for name in ("g.e", "notes.txt"):
+        write(folder / name, "2 1\n")
+        one_message(run(), f"{name} was different")
+        write(folder / name, files[name])
+    require_lines(run(), ["1 3", "2 3"])
+
+
 def _await_save(folder, process):
     """Or the end of the run, which a slow disk may let come first."""
     while not (folder / "saves/state.falc").exists() and process.poll() is None:
@@ -227,6 +250,7 @@ def collect():
         "dense": dense,
         "only-what-is-live": only_what_is_live,
         "refusals": refusals,
+        "every-input-counts": every_input_counts,
         "terminated": partial(terminated, []),
         "terminated-ranks": partial(terminated, ["--ranks", 2]),
         "killed": partial(killed, 100 if EXHAUSTIVE else 3),

@@ -157,7 +157,10 @@ Topology readMetis(TextFile& file, const ReadOptions& options) {
 std::optional<Topology> readGraphalytics(Input& input, const ReadOptions& options) {
   std::vector<std::unique_ptr<Input>> opened;
   const auto part = [&](const std::string& extension) {
-    return endsWith(input.name(), extension) ? &input : opened.emplace_back(input.sibling(extension)).get();
+    if (endsWith(input.name(), extension)) return &input;
+    Input* sibling = opened.emplace_back(input.sibling(extension)).get();
+    if (sibling != nullptr && options.noteFile) options.noteFile(sibling->label());
+    return sibling;
   };
   Input* vertices = part(".v");
   Input* arcs = part(".e");

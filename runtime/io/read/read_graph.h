@@ -1,6 +1,7 @@
 // Reads a graph in any format.
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "runtime/graph/topology.h"
@@ -20,6 +21,8 @@ struct ReadOptions {
   /// The program wants ratings: a table or a general matrix has two sides, and ids are written without
   /// theirs.
   bool ratings = false;
+  /// Hears of each further file that the graph is read from.
+  std::function<void(const std::string&)> noteFile = nullptr;
 };
 
 /// Reads `path`, or standard input for `-`. Throws Error with the file, the line and the cause.
