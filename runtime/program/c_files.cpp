@@ -4,7 +4,6 @@
 #include <cerrno>
 #include <cstdarg>
 #include <cstring>
-#include <limits>
 #include <utility>
 
 #include "runtime/base/error.h"
@@ -59,7 +58,11 @@ int scanOne(const Site& site, FILE* file, const std::string& literal, const std:
     if (count == 1) *static_cast<std::string*>(target.place) = MallocText(text, &std::free).get();
     return count;
   }
-  if (conversion == "c") return readNumber("", static_cast<signed char>(0));
+  if (conversion == "c") {
+    if (!endsWith(literal, "%") && !endsWith(literal, "%1"))
+      fail(site, "%c reads one character; read more into a string, with %s or %[...]");
+    return readNumber("", static_cast<signed char>(0));
+  }
   if (conversion == "d" || conversion == "i") return readNumber("l", 0L);
   return std::strchr("uxXo", conversion[0]) != nullptr ? readNumber("l", 0UL) : readNumber("l", 0.0);
 }
@@ -91,6 +94,20 @@ void Context::checkOpen(const Site& site, FILE* file) const {
 
 void Context::noteRead(FILE* file) {
   if (file == stdin && !std::exchange(session_.readsStandardInput, true)) session_.noteInput("-");
+}
+
+void Context::checkRead(const Site& site, FILE* file) const {
+  if (std::ferror(file) != 0)
+    fail(site, fmt::format("cannot read {}: {}", pathOf(file), std::strerror(errno)));
+}
+
+std::string Context::pathOf(FILE* file) const {
+  if (const auto found = session_.openFiles.find(file); found != session_.openFiles.end())
+    return found->second;
+  return file == stdin    ? "standard input"
+         : file == stdout ? "standard output"
+         : file == stderr ? "standard error"
+                          : "none";
 }
 
 FILE* Context::open(const std::string& path, const std::string& mode) {
@@ -144,7 +161,9 @@ int Context::scan(const Site& site, FILE* file, const char* format,
   checkOpen(site, file);
   noteRead(file);
   Transport& transport = *session_.transport;
-  const int filled = transport.shared(session_.leads() ? scanFile(site, file, format, targets) : 0);
+  int filled = session_.leads() ? scanFile(site, file, format, targets) : 0;
+  checkRead(site, file);
+  filled = transport.shared(filled);
   for (int i = 0; i < filled; ++i) {
     const ScanTarget& target = targets.begin()[i];
     if (target.type == ScalarType::None)
@@ -171,8 +190,7 @@ bool Context::readLine(const Site& site, FILE* file, std::string& line) {
   size_t capacity = 0;
   const ssize_t size = session_.leads() ? getline(&text, &capacity, file) : 0;
   const MallocText owner(text, &std::free);
-  if (size < 0 && std::ferror(file) != 0)
-    fail(site, fmt::format("cannot read the file: {}", std::strerror(errno)));
+  if (size < 0) checkRead(site, file);
   line.assign(text, std::max<ssize_t>(size, 0));
   line.erase(line.find_last_not_of("\r\n") + 1);
   if (startsWith(line, byteOrderMark)) line.erase(0, byteOrderMark.size());

@@ -61,15 +61,6 @@ int Context::pointArgument(int parameter, const Graph& graph) const {
   throw Error(fmt::format("{} {} is not in the graph, {}", option, id, points));
 }
 
-std::string Context::pathOf(FILE* file) const {
-  if (const auto found = session_.openFiles.find(file); found != session_.openFiles.end())
-    return found->second;
-  return file == stdin    ? "standard input"
-         : file == stdout ? "standard output"
-         : file == stderr ? "standard error"
-                          : "none";
-}
-
 int Context::wordCount() const { return static_cast<int>(session_.commandLine.words.size()); }
 
 std::string Context::word(long number) const { return session_.commandLine.words[number]; }

@@ -87,6 +87,7 @@ class Context {
  private:
   const Argument& argumentAt(int parameter) const;
   void checkOpen(const Site& site, FILE* file) const;
+  void checkRead(const Site& site, FILE* file) const;
   void noteRead(FILE* file);
 
   Session& session_;
