@@ -11,6 +11,7 @@
 #include <cerrno>
 #include <climits>
 #include <csignal>
+#include <optional>
 #include <system_error>
 #include <utility>
 #include <vector>
@@ -46,6 +47,11 @@ class QuietSignals {
   sigset_t signals_{};
   sigset_t before_{};
 };
+
+bool isIgnored(int signal) {
+  struct sigaction action {};
+  return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
+}
 
 /// With its slash; empty for the current folder.
 std::string folderOf(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
@@ -86,7 +92,8 @@ std::string formatExtension(const std::string& path) {
   return name.substr(std::min(name.rfind('.'), name.size()));
 }
 
-Destination::Destination(const std::string& path) : label_(path) {
+Destination::Destination(const std::string& path)
+    : label_(path), signalsIgnored_(isIgnored(SIGPIPE) && isIgnored(SIGXFSZ)) {
   if (path.empty() || path == "-") {
     label_ = "standard output";
     stream_ = stdout;
@@ -159,7 +166,9 @@ void Destination::startCompression(const std::string& suffix) {
 void Destination::write(std::string_view bytes) {
   if (stream_ == nullptr) fail("cannot write after the file is complete");
   if (bytes.empty()) return;
-  const QuietSignals quiet;
+  // Blocking signals takes three system calls, which would double the cost of each printf.
+  std::optional<QuietSignals> quiet;
+  if (!signalsIgnored_) quiet.emplace();
   check(compressor_ != nullptr ? archive_write_data(compressor_, bytes.data(), bytes.size()) >= 0
                                : std::fwrite(bytes.data(), 1, bytes.size(), stream_) == bytes.size());
   if (copy) copy(bytes);

@@ -48,6 +48,8 @@ class Destination {
   void check(bool succeeded) const;
 
   std::string label_;
+  /// Whether the process ignores the signals of a failed write, as generated programs do.
+  bool signalsIgnored_;
   std::string extension_;
   FILE* stream_ = nullptr;
   archive* compressor_ = nullptr;
