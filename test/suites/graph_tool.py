@@ -24,6 +24,7 @@ def info_counts(folder):
     require_facts(graph_info("-", "--simple", stdin="1 2\n1 2\n"), format="edges", edges=1, weights="none")
     weights = graph_info(write(folder / "labels.txt", "1 2 friend\n"))["weights"]
     require("labels.txt:1: " in weights, f"the weights should be unreadable: {weights}")
+    falc("graph", "partition", folder / "labels.txt", "--parts", 2, "--partition", "range").succeeded()
 
 
 @graph_test

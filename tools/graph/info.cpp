@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "runtime/base/error.h"
 #include "runtime/base/text.h"
 #include "runtime/graph/transform.h"
 #include "runtime/io/text/cell_writer.h"
@@ -77,18 +76,8 @@ int64_t bytesOfRun(const Topology& graph) {
 }  // namespace
 
 std::string describeGraph(const GraphSource& source) {
-  rt::GraphFile file;
-  std::string weights;
-  try {
-    file = source.read();
-    weights = describeWeights(file.graph);
-  } catch (const rt::Error& error) {
-    // Programs that use no weights read a file whose third column is anything.
-    if (source.weightType || !source.canReadAgain()) throw;
-    file = GraphSource{source.path, source.options, ScalarType::None}.read();
-    if (file.format == "falg") throw;
-    weights = fmt::format("unreadable ({})", error.what());
-  }
+  std::string unreadable;
+  const rt::GraphFile file = source.readWithAnyWeights(unreadable);
   const Topology& graph = file.graph;
   const Counts counts = countsOf(graph);
   std::string text;
@@ -101,7 +90,7 @@ std::string describeGraph(const GraphSource& source) {
   if (graph.leftPoints > 0)
     line("sides", fmt::format("{} and {}", graph.leftPoints, graph.points - graph.leftPoints));
   if (graph.points > 0) line("ids", id(0) + " to " + id(graph.points - 1));
-  line("weights", weights);
+  line("weights", unreadable.empty() ? describeWeights(graph) : "unreadable (" + unreadable + ")");
   line("loops", counts.loops);
   line("parallel edges", counts.parallelEdges);
   line("isolated points", counts.isolatedPoints);

@@ -103,7 +103,8 @@ void addPartitionCommand(CLI::App& app) {
   command.add_option("-o,--output", request->output, "Write a part file, as gpmetis does");
   command.callback([=] {
     rt::Destination to("-");
-    to.write(partitionGraph(source->read().graph, *request));
+    std::string unreadable;
+    to.write(partitionGraph(source->readWithAnyWeights(unreadable).graph, *request));
     to.commit();
   });
 }

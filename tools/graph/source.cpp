@@ -8,6 +8,15 @@
 #include "runtime/io/read/weight_conversion.h"
 
 namespace fal {
+namespace {
+
+/// A pipe gives its bytes only once.
+bool canReadAgain(const std::string& path) {
+  std::error_code ignored;
+  return path != "-" && std::filesystem::is_regular_file(path, ignored);
+}
+
+}  // namespace
 
 using rt::ScalarType;
 
@@ -18,11 +27,6 @@ const std::map<std::string, ScalarType>& weightTypesByName() {
       {"long", ScalarType::Long},    {"ulong", ScalarType::ULong}, {"float", ScalarType::Float},
       {"double", ScalarType::Double}};
   return types;
-}
-
-bool GraphSource::canReadAgain() const {
-  std::error_code ignored;
-  return path != "-" && std::filesystem::is_regular_file(path, ignored);
 }
 
 rt::GraphFile GraphSource::read() const {
@@ -50,12 +54,24 @@ rt::GraphFile GraphSource::read() const {
   // A double has rounded such whole numbers. If they fit 64 bits, only their text has all digits.
   const bool fitLong = least >= -0x1p63 && greatest <= 0x1p63;
   if (!fitLong && (least < 0 || greatest > 0x1p64)) return file;
-  if (!canReadAgain()) {
+  if (!canReadAgain(path)) {
     throw rt::Error(
         path + ": some weights are too large to be exact as double; give --weights long, ulong or double");
   }
   file = {};
   return readAs(fitLong ? ScalarType::Long : ScalarType::ULong);
+}
+
+rt::GraphFile GraphSource::readWithAnyWeights(std::string& unreadable) const {
+  try {
+    return read();
+  } catch (const rt::Error& error) {
+    if (weightType || !canReadAgain(path)) throw;
+    rt::GraphFile file = GraphSource{path, options, ScalarType::None}.read();
+    if (file.format == "falg") throw;
+    unreadable = error.what();
+    return file;
+  }
 }
 
 }  // namespace fal

@@ -16,8 +16,9 @@ struct GraphSource {
   std::optional<rt::ScalarType> weightType;
 
   rt::GraphFile read() const;
-  /// A pipe gives its bytes only once.
-  bool canReadAgain() const;
+  /// Programs that use no weights read a file whose third column is anything. This gives the graph without
+  /// weights then, and says in `unreadable` what is wrong with them.
+  rt::GraphFile readWithAnyWeights(std::string& unreadable) const;
 };
 
 /// The types of weights by the names that Fal and `--weights` give them.
