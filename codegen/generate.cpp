@@ -3,7 +3,7 @@
 #include <set>
 
 #include "codegen/printers.h"
-#include "stdlib/dense/programs.h"
+#include "stdlib/dense/engine/programs.h"
 
 namespace fal {
 

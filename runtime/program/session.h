@@ -63,7 +63,7 @@ struct Session {
   /// In a library: the session's owner, and who gets the text for the standard streams, if anybody does.
   Embedding* embedding = nullptr;
   std::function<void(std::string_view)> onPrint;
-  /// What dense algebra keeps between its calls; see stdlib/dense/team.h.
+  /// What dense algebra keeps between its calls; see stdlib/dense/team/team.h.
   std::shared_ptr<void> dense;
   std::map<int, std::shared_ptr<GraphData>> loadedArguments;
   /// With their paths.

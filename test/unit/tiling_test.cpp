@@ -1,4 +1,4 @@
-#include "stdlib/dense/tiling.h"
+#include "stdlib/dense/team/tiling.h"
 
 #include <catch2/catch.hpp>
 

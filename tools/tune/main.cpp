@@ -5,7 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
-#include "stdlib/dense/tuning.h"
+#include "stdlib/dense/engine/tuning.h"
 #include "tools/tune/probes.h"
 #include "tools/tune/workload.h"
 
