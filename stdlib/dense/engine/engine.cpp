@@ -13,6 +13,7 @@ namespace {
 
 const char* nameOf(ScalarType type) { return type == ScalarType::Float ? "float" : "double"; }
 
+/// A device knows the programs that it has built by the addresses of their sources.
 const char* sourceOf(Family family) {
 #define DENSE_SOURCE(tiles, name) "#include \"dense_common.cl\"\n" tiles "#include \"dense_" name ".cl\"\n"
 #define DENSE_TILES "#include \"dense_tiles.cl\"\n"
@@ -82,7 +83,7 @@ Engine::~Engine() {
 
 bool Engine::onCpu() const { return (device_.handle().getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0; }
 
-double Engine::epsilon() const { return type_ == ScalarType::Float ? FLT_EPSILON : DBL_EPSILON; }
+double Engine::pivotTolerance() const { return 4 * (type_ == ScalarType::Float ? FLT_EPSILON : DBL_EPSILON); }
 
 Geometry Engine::geometry(Family family) const {
   Geometry geometry = defaultGeometry(device_, type_);

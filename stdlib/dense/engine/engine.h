@@ -15,6 +15,9 @@
 
 namespace fal::rt::dense {
 
+/// Spare values after each row of a copy, which keep its rows in different sets of the cache.
+constexpr long rowPadding = 16;
+
 /// A matrix in a device's buffer.
 struct View {
   cl::Buffer buffer;
@@ -75,8 +78,8 @@ class Engine {
   long workers() const { return workers_; }
   long valueBytes() const { return static_cast<long>(sizeOf(type_)); }
   size_t bytesOf(long rows, long columns) const { return rows * columns * valueBytes(); }
-  /// The gap between 1 and the next value.
-  double epsilon() const;
+  /// A pivot is only rounding error if it is no more than this share of the terms that made it.
+  double pivotTolerance() const;
   Geometry geometry(Family family) const;
 
   /// Whether arrays of these sizes fit on the device together.
@@ -105,8 +108,17 @@ class Engine {
   cl::Buffer table(std::vector<cl_int2> pairs) const;
 
   const cl::CommandQueue& queue() const { return aside_ ? device_.memory().transfers() : device_.queue(); }
-  /// Makes the second queue, or the first again, the one that gets the work. Only GPU kernels may run aside.
-  void setAside(bool aside) { aside_ = aside; }
+  /// Gives what `enqueue` queues to the second queue, after an event if it is one, and gives the event of its
+  /// end. Of kernels, only a GPU's may run aside.
+  template <class Enqueue>
+  cl::Event aside(const cl::Event& after, Enqueue enqueue) {
+    aside_ = true;
+    await(after);
+    enqueue();
+    cl::Event done = mark();
+    aside_ = false;
+    return done;
+  }
   /// An event for all that the queue has been given so far.
   cl::Event mark() const;
   /// Makes the queue's further work wait for an event, if it is one.

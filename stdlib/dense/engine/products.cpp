@@ -84,7 +84,7 @@ size_t Engine::scratchBytes(long m, long n, long k) const {
     const Geometry sizes = geometry(Family::Gemm);
     const long block = std::max(sizes.blockValues, sizes.depth * sizes.tileColumns());
     values += workers_ * std::min(block, k * roundUp(n, sizes.tileColumns())) +
-              std::min(m, turnedRows) * (std::min(k, turnedDepth) + 16);
+              std::min(m, turnedRows) * (std::min(k, turnedDepth) + rowPadding);
   }
   return values * valueBytes();
 }
@@ -106,14 +106,13 @@ void Engine::multiply(Product product, const View& a, const View& b, const View&
   const long slices = std::max(ceiling(k, job.slice), 1L);
   const long tasks = ceiling(m, job.rows) * ceiling(n, job.columns) * slices;
   job.apart = m * n;
-  const View result =
-      slices == 1 ? c : View{scratch(Scratch::Partial, slices * m * n * valueBytes()), {0, n, 1}};
+  const View result = slices == 1 ? c : View{scratch(Scratch::Partial, bytesOf(slices * m, n)), {0, n, 1}};
   const Real kept = {slices == 1 ? beta : 0};
   if (byRows) {
     launch(Family::Gemm, "multiply_column", tasks, job, a, b, result, Real{alpha}, kept);
   } else {
     const long room = job.packs != 0 ? std::min<long>(job.depth, k) * job.columns : 0;
-    const cl::Buffer packed = gpu_ ? cl::Buffer() : scratch(Scratch::Packed, workers_ * room * valueBytes());
+    const cl::Buffer packed = gpu_ ? cl::Buffer() : scratch(Scratch::Packed, bytesOf(workers_, room));
     launch(Family::Gemm, "multiply", tasks, packed, room, job, a, b, result, Real{alpha}, kept);
   }
   if (slices > 1) add(m, n, slices, result, c, beta);
@@ -122,8 +121,8 @@ void Engine::multiply(Product product, const View& a, const View& b, const View&
 void Engine::multiplyTransposed(const Product& product, const View& a, const View& b, const View& c) {
   const long rows = evenPart(product.m, turnedRows, 1);
   const long depth = evenPart(product.k, turnedDepth, 1);
-  // The padding keeps a strip's rows in different sets of the cache.
-  const View turned = {scratch(Scratch::Transposed, rows * (depth + 16) * valueBytes()), {0, depth + 16, 1}};
+  const long stride = depth + rowPadding;
+  const View turned = {scratch(Scratch::Transposed, bytesOf(rows, stride)), {0, stride, 1}};
   for (long i = 0; i < product.m; i += rows) {
     for (long l = 0; l < product.k; l += depth) {
       const Product part = {std::min(rows, product.m - i), product.n, std::min(depth, product.k - l),
@@ -150,7 +149,7 @@ double measuredSpeed(Device& device, ScalarType type, bool large) {
   long n = !engine.onCpu()
                ? 2048
                : (large && !engine.gpu() ? 768 : 384) * std::lround(std::ceil(std::cbrt(engine.workers())));
-  const auto bytes = [&] { return static_cast<size_t>(n * n * engine.valueBytes()); };
+  const auto bytes = [&] { return engine.bytesOf(n, n); };
   while (n > 8 && !engine.fits({bytes(), bytes(), engine.scratchBytes(n, n, n)})) n /= 2;
   const View factor = engine.allocate(n, n);
   const View result = engine.allocate(n, n);

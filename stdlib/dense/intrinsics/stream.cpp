@@ -1,8 +1,8 @@
 // A product that does not fit on a device, in blocks that stream through it.
 #include <functional>
 
-#include "stdlib/dense/intrinsics/gemm.h"
 #include "stdlib/dense/engine/transfers.h"
+#include "stdlib/dense/intrinsics/gemm.h"
 
 namespace fal::rt::dense {
 namespace {
@@ -34,9 +34,9 @@ class Stream {
       : engine_(engine),
         product_(product),
         block_(blockFor(site, engine, product)),
-        lefts_(engine, block_.m * block_.k * engine.valueBytes()),
-        rights_(engine, block_.k * block_.n * engine.valueBytes()),
-        results_(engine, block_.m * block_.n * engine.valueBytes()) {}
+        lefts_(engine, engine.bytesOf(block_.m, block_.k)),
+        rights_(engine, engine.bytesOf(block_.k, block_.n)),
+        results_(engine, engine.bytesOf(block_.m, block_.n)) {}
 
   /// Queues the rows from `first` on.
   void run(const Factor& a, const Factor& b, Dense& c, long first) {
@@ -47,22 +47,17 @@ class Stream {
                              std::min(block_.n, product_.n - j)};
         Turns::Turn& result = results_.next();
         const View view = {result.buffer, {0, patch.columns, 1}};
+        const HostView onHost = hostView(c).from(patch.top, patch.left);
         if (product_.beta != 0)
-          result.done = aside(
-              [&] {
-                transfer(engine_, patch.rows, patch.columns, hostView(c).from(patch.top, patch.left), view);
-              },
-              result.done);
+          result.done =
+              engine_.aside(result.done, [&] { transfer(engine_, patch.rows, patch.columns, onHost, view); });
         engine_.await(result.done);
         for (long l = 0; l == 0 || l < product_.k; l += block_.k) multiplyBlocks(a, b, patch, l, view);
         // The last block leaves only now, so that it has not held up this one's factors in the queue.
         if (leaving) leaving();
-        leaving = [&, patch, view, turn = &result, made = engine_.mark()] {
-          turn->done = aside(
-              [&] {
-                transfer(engine_, patch.rows, patch.columns, view, hostView(c).from(patch.top, patch.left));
-              },
-              made);
+        leaving = [&, patch, view, onHost, turn = &result, made = engine_.mark()] {
+          turn->done =
+              engine_.aside(made, [&] { transfer(engine_, patch.rows, patch.columns, view, onHost); });
         };
       }
     }
@@ -75,9 +70,9 @@ class Stream {
     for (long side = std::min(std::max({product.m, product.n, product.k}), 8192L);; side = side * 7 / 8) {
       const Product block = {std::min(product.m, side), std::min(product.n, side),
                              std::clamp(product.k, 1L, std::max(side / 2, 1L)), 0, 0};
-      const size_t left = block.m * block.k * engine.valueBytes();
-      const size_t right = block.k * block.n * engine.valueBytes();
-      const size_t result = block.m * block.n * engine.valueBytes();
+      const size_t left = engine.bytesOf(block.m, block.k);
+      const size_t right = engine.bytesOf(block.k, block.n);
+      const size_t result = engine.bytesOf(block.m, block.n);
       if (engine.fits(
               {left, left, right, right, result, result, engine.scratchBytes(block.m, block.n, block.k)}))
         return block;
@@ -85,26 +80,13 @@ class Stream {
     }
   }
 
-  template <class Transfer>
-  cl::Event aside(Transfer enqueue, const cl::Event& after) {
-    engine_.setAside(true);
-    engine_.await(after);
-    enqueue();
-    cl::Event done = engine_.mark();
-    engine_.setAside(false);
-    return done;
-  }
-
   View fetch(const Factor& factor, const Patch& wanted, const Turns::Turn& turn) {
     const Patch patch =
         factor.transposed ? Patch{wanted.left, wanted.top, wanted.columns, wanted.rows} : wanted;
     const View view = {turn.buffer, {0, patch.columns, 1}};
-    engine_.await(aside(
-        [&] {
-          transfer(engine_, patch.rows, patch.columns, hostView(factor.dense).from(patch.top, patch.left),
-                   view);
-        },
-        turn.done));
+    const HostView onHost = hostView(factor.dense).from(patch.top, patch.left);
+    engine_.await(
+        engine_.aside(turn.done, [&] { transfer(engine_, patch.rows, patch.columns, onHost, view); }));
     return view.transposed(factor.transposed);
   }
 

@@ -2,16 +2,14 @@
 // A travels along the grid's rows and one of B down its columns, while the last two are multiplied.
 #include <array>
 
-#include "stdlib/dense/team/blocks.h"
 #include "stdlib/dense/intrinsics/gemm.h"
+#include "stdlib/dense/team/blocks.h"
 
 namespace fal::rt::dense {
 namespace {
 
 constexpr long deepestPanel = 512;
 constexpr long shallowestPanel = 32;
-/// Keeps the rows of a panel in different sets of the cache.
-constexpr long panelPadding = 16;
 
 /// The panels of one factor: for each member, its rows of A or its columns of B, over a run of the inner
 /// size.
@@ -26,14 +24,14 @@ class Panels {
       views.resize(team.size());
       for (const int member : team.own()) {
         const long count = outer.countOf(owners[member]);
-        views[member] = innerIsRows ? team.engineOf(member).allocate(depth, count + panelPadding)
-                                    : team.engineOf(member).allocate(count, depth + panelPadding);
+        views[member] = innerIsRows ? team.engineOf(member).allocate(depth, count + rowPadding)
+                                    : team.engineOf(member).allocate(count, depth + rowPadding);
       }
     }
   }
 
   static size_t bytesOf(const Engine& engine, long count, long depth) {
-    return engine.bytesOf(count + panelPadding, depth + panelPadding);
+    return engine.bytesOf(count + rowPadding, depth + rowPadding);
   }
 
   Courier::Delivery fetch(Courier& courier, long step, const Runs& inner) const {

@@ -5,8 +5,8 @@
 #include "runtime/base/text.h"
 #include "runtime/io/streams/input.h"
 #include "runtime/program/session.h"
-#include "stdlib/dense/team/blocks.h"
 #include "stdlib/dense/objects/read_matrix.h"
+#include "stdlib/dense/team/blocks.h"
 #include "stdlib/dense/team/team.h"
 
 namespace fal::rt {

@@ -8,6 +8,7 @@
 namespace fal::rt::dense {
 namespace {
 
+/// Messages to a rank take these tags in turn.
 constexpr int firstTag = 20000;
 constexpr int tags = 10000;
 /// How many deliveries a rank may be ahead of its devices and of those that it sends to.
@@ -36,6 +37,23 @@ Runs matched(const Runs& from, const Runs& to) {
 void copyOnHost(long rows, long columns, const HostView& from, const HostView& to) {
   for (long i = 0; i < rows; ++i)
     std::memcpy(to.from(i, 0).values, from.from(i, 0).values, columns * from.valueBytes);
+}
+
+/// `engine` is that of the places' device, or null if both are hosts.
+void copyCommon(const Engine* engine, const Place& source, const Place& target) {
+  const Runs across = matched(source.columns, target.columns);
+  for (const auto& [i, rows, toI] : matched(source.rows, target.rows)) {
+    for (const auto& [j, columns, toJ] : across) {
+      if (engine == nullptr)
+        copyOnHost(rows, columns, source.host.from(i, j), target.host.from(toI, toJ));
+      else if (source.isHost())
+        transfer(*engine, rows, columns, source.host.from(i, j), target.view.from(toI, toJ));
+      else if (target.isHost())
+        transfer(*engine, rows, columns, source.view.from(i, j), target.host.from(toI, toJ));
+      else
+        transfer(*engine, rows, columns, source.view.from(i, j), target.view.from(toI, toJ));
+    }
+  }
 }
 
 }  // namespace
@@ -68,28 +86,13 @@ void Courier::note(Open& open, int member) {
 cl::Event Courier::copy(Open& open, const Place& source, const Place& target) {
   const int member = source.isHost() ? target.member : source.member;
   Engine* const engine = member == Place::none ? nullptr : &team_.engineOf(member);
+  const auto enqueue = [&] { copyCommon(engine, source, target); };
   if (engine != nullptr && engine->gpu()) {
     note(open, member);
-    engine->setAside(true);
-    engine->await(open.begun[member]);
+    return engine->aside(open.begun[member], enqueue);
   }
-  const Runs across = matched(source.columns, target.columns);
-  for (const auto& [i, rows, toI] : matched(source.rows, target.rows)) {
-    for (const auto& [j, columns, toJ] : across) {
-      if (engine == nullptr)
-        copyOnHost(rows, columns, source.host.from(i, j), target.host.from(toI, toJ));
-      else if (source.isHost())
-        transfer(*engine, rows, columns, source.host.from(i, j), target.view.from(toI, toJ));
-      else if (target.isHost())
-        transfer(*engine, rows, columns, source.view.from(i, j), target.host.from(toI, toJ));
-      else
-        transfer(*engine, rows, columns, source.view.from(i, j), target.view.from(toI, toJ));
-    }
-  }
-  if (engine == nullptr) return {};
-  cl::Event done = engine->mark();
-  engine->setAside(false);
-  return done;
+  enqueue();
+  return engine != nullptr ? engine->mark() : cl::Event();
 }
 
 Courier::Parcel& Courier::parcelFor(Delivery delivery, const Place& source, const Runs& rows,
@@ -214,9 +217,7 @@ void Courier::finish(Delivery delivery) {
   for (const cl::Event& download : open.downloads) await(download);
   for (const auto& [member, begun] : open.begun) {
     Engine& engine = team_.engineOf(member);
-    engine.setAside(true);
-    const cl::Event transferred = engine.mark();
-    engine.setAside(false);
+    const cl::Event transferred = engine.aside({}, [] {});
     engine.await(transferred);
   }
   open_.erase(delivery);

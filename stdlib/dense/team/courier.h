@@ -4,9 +4,9 @@
 
 #include <optional>
 
+#include "stdlib/dense/engine/transfers.h"
 #include "stdlib/dense/team/team.h"
 #include "stdlib/dense/team/tiling.h"
-#include "stdlib/dense/engine/transfers.h"
 
 namespace fal::rt::dense {
 

@@ -11,6 +11,7 @@ namespace fal::rt::dense {
 namespace {
 
 constexpr double operationsWorthMeasuring = 1e10;
+/// A speed above this share of another differs by no more than a trial's noise.
 constexpr double alike = 0.87;
 
 }  // namespace
@@ -75,7 +76,7 @@ std::vector<double> Team::measureSpeeds() {
   for (size_t i = 0; i < trials.size(); ++i) counts[own_[i]] = std::llround(trials[i].get()) + 1;
   transport_.sum(counts);
 
-  // Devices that differ by no more than a trial's noise count as alike.
+  // From the fastest down, each speed takes over those that are alike.
   std::vector<int64_t> falling = counts;
   std::sort(falling.rbegin(), falling.rend());
   std::vector<double> all(counts.begin(), counts.end());
@@ -122,21 +123,5 @@ void broadcast(const Dense& dense, void* data, size_t bytes, int root) {
 }
 
 Transport& transportOf(const Dense& dense) { return *dense.context().session().transport; }
-
-void fail(const Site& site, const std::string& cause) {
-  throw Error(fmt::format("{}: {}", site.place, cause));
-}
-
-std::string shapeOf(long rows, long columns) { return fmt::format("{} x {}", rows, columns); }
-
-std::string shapeOf(const Dense& dense) {
-  return dense.isVector() ? fmt::format("a vector of {}", dense.rows())
-                          : shapeOf(dense.rows(), dense.columns());
-}
-
-void refuseOverlap(const Site& site, const char* intrinsic, const Dense& result, const Dense& operand) {
-  if (&result == &operand)
-    fail(site, fmt::format("the result of {} cannot be one of its operands", intrinsic));
-}
 
 }  // namespace fal::rt::dense

@@ -8,6 +8,7 @@
 
 #include "runtime/comm/transport.h"
 #include "stdlib/dense/engine/engine.h"
+#include "stdlib/dense/objects/refusals.h"
 
 namespace fal::rt::dense {
 
@@ -74,11 +75,6 @@ class Team {
 Transport& transportOf(const Dense& dense);
 /// Sends rank `root`'s bytes of an object's host memory to the others.
 void broadcast(const Dense& dense, void* data, size_t bytes, int root);
-[[noreturn]] void fail(const Site& site, const std::string& cause);
-/// As messages give it.
-std::string shapeOf(long rows, long columns);
-std::string shapeOf(const Dense& dense);
-void refuseOverlap(const Site& site, const char* intrinsic, const Dense& result, const Dense& operand);
 
 /// Cuts `first` up to `last` into a run for each speed, given the work before each place.
 template <class Before>

@@ -119,12 +119,7 @@ void Eliminator::factorNext(long rows, long width, bool urgent) {
     update(width);
     transfer(engine_, rows, width, below_.from(0, factoredAt_), valuesOf(engine_, next, width));
   }
-  const cl::Event ready = engine_.mark();
-  engine_.setAside(true);
-  engine_.await(ready);
-  factorOnGpu(next, rows, width, 0, width);
-  factored_ = engine_.mark();
-  engine_.setAside(false);
+  factored_ = engine_.aside(engine_.mark(), [&] { factorOnGpu(next, rows, width, 0, width); });
 }
 
 void Eliminator::complete() {

@@ -3,10 +3,10 @@
 #include <cmath>
 
 #include "runtime/program/session.h"
-#include "stdlib/dense/team/blocks.h"
 #include "stdlib/dense/intrinsics/lu/elimination.h"
 #include "stdlib/dense/intrinsics/lu/row_exchange.h"
 #include "stdlib/dense/intrinsics/lu/triangles.h"
+#include "stdlib/dense/team/blocks.h"
 
 namespace fal::rt::dense {
 namespace {

@@ -4,13 +4,11 @@
 
 #include <cmath>
 
-#include "stdlib/dense/team/blocks.h"
 #include "stdlib/dense/intrinsics/lu/triangles.h"
+#include "stdlib/dense/team/blocks.h"
 
 namespace fal::rt::dense {
 namespace {
-
-double toleranceOf(const Engine& engine) { return 4 * engine.epsilon(); }
 
 /// A small matrix that every rank gets from the devices.
 class Findings {
@@ -81,7 +79,7 @@ class Judge {
       Engine& engine = team_.engineOf(member);
       const cl_int columns = engine.gpu() ? columnsOfTask(engine) : 32;
       engine.launch(Family::Lu, "judge_pivots", ceiling(last - first, columns), room.rows, room.columns,
-                    first, last - first, columns, Real{toleranceOf(engine)}, room.verdicts.buffer);
+                    first, last - first, columns, Real{engine.pivotTolerance()}, room.verdicts.buffer);
     }
     const Findings verdicts(team_.engine(), 1, last - first);
     courier_.move({Place::on(member, between(0, 1), between(0, last - first), room.verdicts)},
@@ -132,7 +130,7 @@ void refuseWeakPivots(Team& team, Courier& courier, const Tiling& tiling, const 
       double sum = 0;
       for (long row = 0; row < tiling.grid.rows(); ++row) sum += measures.at(2 * row, j);
       const double pivot = measures.at(2L * tiling.down.ownerOf(block) + 1, j);
-      clear = clear && std::isfinite(pivot) && pivot > toleranceOf(team.engine()) * sum;
+      clear = clear && std::isfinite(pivot) && pivot > team.engine().pivotTolerance() * sum;
     }
     if (!clear) judge.examine(block);
   }

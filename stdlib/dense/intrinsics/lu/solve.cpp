@@ -1,9 +1,9 @@
 // Solving with LU's factors, where they lie.
 #include <algorithm>
 
-#include "stdlib/dense/team/blocks.h"
 #include "stdlib/dense/intrinsics/lu/pivots.h"
 #include "stdlib/dense/intrinsics/lu/triangles.h"
+#include "stdlib/dense/team/blocks.h"
 
 namespace fal::rt::dense {
 namespace {

@@ -1,7 +1,5 @@
 #include "stdlib/dense/intrinsics/lu/triangles.h"
 
-#include "stdlib/dense/team/team.h"
-
 namespace fal::rt::dense {
 
 /// What is solved without a product.
@@ -37,11 +35,6 @@ void moveRows(Engine& engine, const std::vector<cl_int2>& pairs, long n, const V
               const View& target) {
   const auto count = static_cast<long>(pairs.size());
   if (n > 0) engine.launch(Family::Lu, "move_rows", count, engine.table(pairs), count, n, source, target);
-}
-
-void requireSquare(const Site& site, const char* intrinsic, const Matrix& a) {
-  if (a.rows() != a.columns())
-    fail(site, fmt::format("{} needs a square matrix, but this is {}", intrinsic, shapeOf(a)));
 }
 
 }  // namespace fal::rt::dense

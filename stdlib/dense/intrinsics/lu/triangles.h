@@ -14,6 +14,5 @@ void moveRows(Engine& engine, const std::vector<cl_int2>& pairs, long n, const V
               const View& target);
 /// Solves T X = B in place for n columns, where T is the unit lower or the upper triangle of `size` rows.
 void substitute(Engine& engine, const View& t, long size, bool upper, const View& x, long n);
-void requireSquare(const Site& site, const char* intrinsic, const Matrix& a);
 
 }  // namespace fal::rt::dense
