@@ -13,7 +13,7 @@ from functools import partial
 import numpy as np
 
 from harness.core import EXHAUSTIVE, Test, require
-from harness.dense_scripts import JOBS, PLACES, TYPES, Place, Script, flat, near
+from harness.dense_scripts import JOBS, PLACES, Place, Script, flat, near
 
 SIDES = (1, 7, 11, 15, 33, 500)
 TRANSPOSES = list(itertools.product((0, 1), repeat=2))
@@ -178,17 +178,12 @@ def _iterative(script):
     (script.folder / "ratings.mtx").write_text(head + "".join(entries))
     for job, rank in itertools.product(("als", "implicit", "ccd"), (2,) if script.place.tiny else (1, 8, 19)):
         bias = script.name()
-        script.add(
-            job,
-            "ratings.mtx",
-            bias,
-            rank,
-            check=partial(_items_are_fitted, script, job, ratings, rated, bias),
-        )
+        check = partial(_items_are_fitted, script, job, ratings, rated, bias)
+        script.add(job, "ratings.mtx", bias, rank, check=check)
 
 
 def _check_jobs(add_jobs, real, place, folder):
-    script = Script(folder, real, PLACES[place])
+    script = Script(folder, real, place)
     add_jobs(script)
     script.check()
 
@@ -211,17 +206,8 @@ def _check_traffic(folder):
 def _check_refusals(folder):
     script = Script(folder)
     values, refused = script.values, script.refused
-    refused(
-        "gemm",
-        values(2, 3),
-        values(2, 3),
-        values(2, 3),
-        1,
-        0,
-        0,
-        0,
-        saying=["jobs.fal:45:", "2 x 3 by 2 x 3"],
-    )
+    wide = values(2, 3)
+    refused("gemm", wide, wide, wide, 1, 0, 0, 0, saying=["jobs.fal:45:", "2 x 3 by 2 x 3"])
     refused("gemm", values(2, 3), values(2, 3), values(3, 3), 1, 0, 0, 1, saying=["does not give 3 x 3"])
     refused("gemv", values(2, 3), values(2), values(2), 1, 0, 0, 0, saying=["2 x 3 by a vector of 2"])
     refused("lu", values(2, 3), "p", saying=["square"])
@@ -245,21 +231,11 @@ def _check_refusals(folder):
     refused("solve", nearly, values(100, 1), saying=["singular to working precision", "column 95,"])
 
     script.place, script.defines = PLACES["cpu"], [*script.defines, "ITERATIVE"]
-    refused(
-        "cg",
-        np.array([[1.0, 2], [2, 1]]),
-        np.array([1.0, -1]),
-        0,
-        saying=["jobs.fal:", "not positive definite"],
-    )
+    indefinite = np.array([[1.0, 2], [2, 1]])
+    refused("cg", indefinite, np.array([1.0, -1]), 0, saying=["jobs.fal:", "not positive definite"])
     refused("cg", np.diag([1.0, -1]), values(2), 0, saying=["diagonal entry 1"])
-    refused(
-        "cg",
-        np.eye(9) + 1 / (1 + np.add.outer(range(9), range(9))),
-        values(9),
-        2,
-        saying=["not converged after 2"],
-    )
+    hilbert = 1 / (1 + np.add.outer(range(9), range(9)))
+    refused("cg", np.eye(9) + hilbert, values(9), 2, saying=["not converged after 2"])
     (folder / "cycle.txt").write_text("0 1 1\n1 0 2\n")
     refused("als", "cycle.txt", "bias", 2, saying=["no ratings", "--format ratings"])
 
@@ -275,9 +251,9 @@ def _check_shortages(folder):
         "gemm": ("batch", squares, squares, squares, 1, 0, 0, 0),
         "tridiagonal": ("tridiagonal", script.batch([script.values(3, 20000)]), sides),
         "als": ("implicit", "ratings.mtx", "bias", 200),
-        "lu": ("lu", a, "pivots.npy"),
     }.items():
-        result = script.refused(*words, saying=[f"{intrinsic} needs", "262144 are available"])
+        script.refused(*words, saying=[f"{intrinsic} needs", "262144 are available"])
+    result = script.refused("lu", a, "pivots.npy", saying=["lu needs", "262144 are available"])
     ranks = re.findall(r"(\d+) such ranks would do", result.stderr)
     result.require(ranks, "lu does not say how many ranks it needs")
     script = Script(folder, place=Place(("--ranks", ranks[0], *script.place.options)))
@@ -300,11 +276,17 @@ def _check_files(folder):
         "pattern.mtx": (banner + "coordinate pattern symmetric\n2 2 2\n1 1\n1 2\n", [[1, 1], [1, 0]]),
         "plain.csv": ("1,2,0\r\n4,5.5,-6", a),
         "named.csv": ("x;y;z\n1;2;0\n4;5,5;-6\n", a),
+        "quoted.csv": ('"x, y","inf","z"\n"1","2",0\n4,5.5,-6\n', a),
+        "quoted.txt": ('"x" "y" "z"\n1 2 0\n4 5.5 -6\n', a),
+        "bounds.csv": ("inf,sup\n1,2\n", [[1, 2]]),
+        "fortran.txt": ("1D0 2D0 0D0\n4D0 5.5D0 -6D0\n", a),
         "blanks.txt": ("# note\n1 2  0\n\n4 5.5 -6e0\n", a),
     }
     for name, (text, wanted) in texts.items():
         (folder / name).write_text(text)
         script.add("copy", name, check=partial(near, np.array(wanted), 0))
+    (folder / "infinite.csv").write_text("-inf,inf\n1,2\n")
+    script.add("copy", "infinite.csv", check=lambda got: got.tolist() == [[-np.inf, np.inf], [1, 2]])
     whole = np.array([[1, 2, 3], [4, 5, 6]])
     for array in (a, np.asfortranarray(a), a.astype(">f4"), whole.astype("u2"), whole > 2, whole[:, :1]):
         script.add("copy", array, check=partial(near, array.astype(float), 0))
@@ -327,7 +309,10 @@ def _check_files(folder):
     script.refused("whole", whole, saying=["one row or one column"])
     for text, saying in {
         "1,2\n3\n": "bad:2",
-        "1,2\n3,x\n": "bad:2",
+        "1,2\n3,x\n": "bad:2: the value 'x' is not a plain number",
+        "nan\n1\n": "bad:1: the value 'nan'",
+        "1e999\n1\n": "bad:1: the value '1e999'",
+        banner + "coordinate real general\n1 1 2\n1 1 1e308\n1 1 1e308\n": "bad:4: the sum",
         banner + "array real general\n2 2\n1\n2\n3\n": "4 values, but the file has 3",
         banner + "coordinate real general\n2 2 1\n3 1 1\n": "bad:3",
         banner + "coordinate real symmetric\n2 2 2\n1 2 1\n2 1 1\n": "mirror image",
@@ -346,12 +331,12 @@ def collect():
         _iterative: "cpu oclgrind devices shared-memory 3-ranks",
     }
     for add_jobs, chosen in usual.items():
-        for real, place in itertools.product(TYPES, PLACES):
-            name = place if real == "double" else f"{real}/{place}"
-            if name in chosen.split() or (EXHAUSTIVE and ("capped" not in place or add_jobs is _gemm)):
-                yield Test(
-                    f"dense/{add_jobs.__name__[1:]}/{name}", partial(_check_jobs, add_jobs, real, place)
-                )
+        # Only gemm streams what does not fit.
+        places = [place for place in PLACES if "capped" not in place or add_jobs is _gemm]
+        for name in [*places, *(f"float/{place}" for place in places)] if EXHAUSTIVE else chosen.split():
+            real, _, place = name.rpartition("/")
+            check = partial(_check_jobs, add_jobs, real or "double", PLACES[place])
+            yield Test(f"dense/{add_jobs.__name__[1:]}/{name}", check)
     yield Test("dense/traffic", _check_traffic)
     yield Test("dense/shortages", _check_shortages)
     yield Test("dense/refusals", _check_refusals)

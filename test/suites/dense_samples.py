@@ -98,6 +98,7 @@ def _check_ratings_formats(folder):
         (folder / name).write_text(head + entries)
         result = _sample("als", folder / name, "--holdout", 0).succeeded()
         result.require(result.stdout.split()[:-1] == ["2", "1"], "not the one unseen item")
+    _sample("als", folder / "out.stars", "--lambda", "inf").failed_with("penalty must be finite")
 
 
 def _check_movielens(name, _folder):

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <map>
 #include <mutex>
@@ -40,6 +41,15 @@ class Cells {
   char* values_ = nullptr;
 };
 
+/// The parser's own messages give advice on a graph's weights, which would mislead here.
+void parseValue(std::string_view text, ScalarType type, DecimalMark mark, void* to) {
+  try {
+    parseWeight(text, type, mark, to);
+  } catch (const Error&) {
+    throw Error("the value " + shown(text) + " is not a plain number that the program's element type holds");
+  }
+}
+
 /// All the numbers in the rest of a file, in order. Each row has `width` of them, unless that is 0.
 std::string numbersOf(TextFile& file, Dialect dialect, ScalarType type, size_t width) {
   const DecimalMark mark = dialect.separator == ';' ? DecimalMark::Either : DecimalMark::Point;
@@ -53,7 +63,7 @@ std::string numbersOf(TextFile& file, Dialect dialect, ScalarType type, size_t w
       const size_t before = numbers.size();
       numbers.resize(before + row.size() * sizeOf(type));
       for (size_t i = 0; i < row.size(); ++i)
-        parseWeight(row[i].text, type, mark, &numbers[before + i * sizeOf(type)]);
+        parseValue(row[i].text, type, mark, &numbers[before + i * sizeOf(type)]);
     }
     const std::lock_guard<std::mutex> lock(mutex);
     chunks[number] = std::move(numbers);
@@ -63,19 +73,47 @@ std::string numbersOf(TextFile& file, Dialect dialect, ScalarType type, size_t w
   return all;
 }
 
-void readTable(TextFile& file, Dense& target) {
-  Dialect dialect;
+/// The first separator that cuts up the first row, or else blanks.
+Dialect dialectOfTable(std::string_view head) {
   for (const char separator : {'\t', ';', ','}) {
-    Tokenizer rows(file.head(), {separator, true});
-    if (dialect.separator == Dialect::blanks && rows.nextData("%#") && rows.size() > 1)
-      dialect = {separator, true};
+    Tokenizer rows(head, {separator, true});
+    try {
+      if (rows.nextData("%#") && rows.size() > 1) return {separator, true};
+    } catch (const Error&) {
+      // Something else follows a closing quote.
+    }
   }
+  return {};
+}
+
+/// Not a number in any spelling, even one that is refused, such as `nan` or `1e999`.
+bool isWord(std::string_view text) {
+  if (parseExactly<long double>(text)) return false;
+  try {
+    double value = 0;
+    parseWeight(text, ScalarType::Double, DecimalMark::Either, &value);
+    return false;
+  } catch (const Error&) {
+    return true;
+  }
+}
+
+/// A column may be called `inf`, but not all of them.
+bool isHeader(const Tokenizer& row) {
+  bool words = false;
+  for (size_t i = 0; i < row.size(); ++i) {
+    if (looksNumeric(row[i].text)) return false;
+    words = words || isWord(row[i].text);
+  }
+  return words;
+}
+
+void readTable(TextFile& file, Dense& target) {
+  const Dialect dialect = dialectOfTable(file.head());
   Tokenizer rows(file.head(), dialect);
   if (!rows.nextData("%#")) file.input().fail("the file holds no numbers");
   const size_t width = rows.size();
-  bool header = true;
-  for (size_t i = 0; i < width; ++i) header &= !looksNumeric(rows[i].text);
-  if (header) file.consume(rows);
+  if (isHeader(rows)) file.consume(rows);
   const std::string numbers = numbersOf(file, dialect, target.type(), width);
   if (numbers.empty()) file.input().fail("the file holds no numbers");
   const Cells cells(file.input(), target, static_cast<long>(numbers.size() / sizeOf(target.type()) / width),
@@ -87,11 +125,15 @@ void addTo(ScalarType type, void* place, const void* term) {
   withType(type, [&](auto zero) {
     using Value = decltype(zero);
     Value& sum = *static_cast<Value*>(place);
-    if constexpr (std::is_floating_point_v<Value>)
-      sum += *static_cast<const Value*>(term);
-    else if constexpr (!std::is_same_v<Value, bool>)
-      if (__builtin_add_overflow(sum, *static_cast<const Value*>(term), &sum))
-        throw Error("the sum of this entry's repeats is out of range");
+    const Value more = *static_cast<const Value*>(term);
+    bool overflows = false;
+    if constexpr (std::is_floating_point_v<Value>) {
+      overflows = std::isfinite(sum) && std::isfinite(more) ? std::isinf(sum + more) : std::isnan(sum + more);
+      sum += more;
+    } else if constexpr (!std::is_same_v<Value, bool>) {
+      overflows = __builtin_add_overflow(sum, more, &sum);
+    }
+    if (overflows) throw Error("the sum of this entry's repeats is out of range");
   });
 }
 
@@ -162,7 +204,7 @@ class MatrixMarket {
           given[(i * n + j) / 8] |= 1U << (i * n + j) % 8;
         }
         alignas(double) char value[sizeof(double)];
-        parseWeight(banner_.pattern ? "1" : row[2].text, target_.type(), DecimalMark::Point, value);
+        parseValue(banner_.pattern ? "1" : row[2].text, target_.type(), DecimalMark::Point, value);
         addTo(target_.type(), cells.at(i, j), value);
         mirror(cells, i, j);
       }
@@ -196,7 +238,7 @@ class NumpyArray {
 
   void read(Dense& target) const {
     const std::string description = between("'descr':'", '\'');
-    const bool byColumns = between("'fortran_order':", 'e') == "Tru";
+    const bool byColumns = startsWith(between("'fortran_order':", ','), "True");
     const auto [rows, columns] = shape();
     Stored stored = storedAs(description);
     const uint64_t count = (size_ - dataStart_) / stored.bytes;
