@@ -32,7 +32,12 @@ class Case:
 
 
 def _directives(text):
-    header = takewhile(lambda line: not line or line.startswith("//"), map(str.strip, text.splitlines()))
+    lines = [line.strip() for line in text.splitlines()]
+    header = list(takewhile(lambda line: not line or line.startswith("//"), lines))
+    for line in lines[len(header) :]:
+        require(
+            not re.search(r"// *(expect|explain)( \w+)? *(:|$)", line), f"a check below the header: {line}"
+        )
     for line in header:
         if match := DIRECTIVE.match(line):
             require(match[1] in ("args", *SETTINGS, *OUTCOMES, *OTHER_CHECKS), f"unknown directive: {line}")
@@ -63,6 +68,8 @@ def _parse(text):
     graph: Directives = {}
     for case in cases:
         require(case.checks, "a case expects nothing")
+        of_results = case.checks.keys() & {"expect", "expect same", "rounds at most"}
+        require("expect failure" not in case.checks or not of_results, "a case that fails has no results")
         defines = for_all + case.settings.pop("define", [])
         graph = case.settings or graph
         case.settings = {**graph, "define": defines}
@@ -122,7 +129,7 @@ def _run_case(path, case, folder):
 
 
 def _bad_header(reason, _folder):
-    raise Failed(f"in the header: {reason}")
+    raise reason
 
 
 def collect():
