@@ -1,1 +1,1 @@
-"""The benchmark that tools/bench starts."""
+"""The benchmark. Each folder is a suite that `tools/bench SUITE` starts, and the modules here serve all."""

@@ -10,7 +10,8 @@ import igraph
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmark.processes import FALC, BenchError, Values, run, say, written_whole
+from benchmark import gap_files
+from benchmark.processes import FALC, BenchError, Values, run, say
 
 Integers = NDArray[np.int32]
 Indices = NDArray[np.int64]
@@ -32,9 +33,8 @@ class Adjacency:
     def draws(self) -> NDArray[np.float32]:
         """For each edge a number from 0 to 1 that looks random, and is the same from either end."""
         mixed = np.random.default_rng(0).integers(0, 1 << 32, len(self.offsets), dtype=np.uint32)
-        return ((np.repeat(mixed[:-1], np.diff(self.offsets)) + mixed[self.neighbours]) / 2**32).astype(
-            np.float32
-        )
+        sums = np.repeat(mixed[:-1], np.diff(self.offsets)) + mixed[self.neighbours]
+        return (sums / 2**32).astype(np.float32)
 
     def reduce(
         self, operator: np.ufunc, term: Callable[[Integers, Integers], Values], empty: float
@@ -83,25 +83,15 @@ class Graph:
     def _save(self, lists: Adjacency) -> None:
         """As an undirected graph, in both of GAP's formats."""
         weighted = np.column_stack([lists.neighbours, lists.weights])
-        for suffix, edges in ((".sg", lists.neighbours), (".wsg", weighted)):
-            with written_whole(self.file(suffix)) as file:
-                for part in (np.array([False]), np.array([len(edges), self.points]), lists.offsets, edges):
-                    file.write(part.tobytes())
+        gap_files.write_undirected(self.file(".sg"), lists.offsets, lists.neighbours)
+        gap_files.write_undirected(self.file(".wsg"), lists.offsets, weighted)
 
     def file(self, suffix: str) -> Path:
         return self._folder / (self.name + suffix)
 
     @cached_property
     def sides(self) -> list[Adjacency]:
-        with self.file(".wsg").open("rb") as file:
-            directed = file.read(1) != b"\0"
-            edges, points = np.fromfile(file, np.int64, 2)
-            sides = []
-            for _ in range(2 if directed else 1):
-                offsets = np.fromfile(file, np.int64, points + 1)
-                pairs = np.fromfile(file, np.int32, 2 * edges)
-                sides.append(Adjacency(offsets, pairs[0::2], pairs[1::2]))
-        return sides
+        return [Adjacency(offsets, *edges.T) for offsets, edges in gap_files.read_sides(self.file(".wsg"))]
 
     @property
     def outgoing(self) -> Adjacency:
@@ -120,9 +110,8 @@ class Graph:
         """Rows of tails, heads and weights, with an undirected edge once."""
         lists = self.outgoing
         tails = lists.tails
-        return np.stack([tails, lists.neighbours, lists.weights])[
-            :, (tails < lists.neighbours) | self.directed
-        ]
+        kept = (tails < lists.neighbours) | self.directed
+        return np.stack([tails[kept], lists.neighbours[kept], lists.weights[kept]])
 
     @cached_property
     def twin(self) -> igraph.Graph:

@@ -3,17 +3,15 @@
 The status is 1 if an answer is wrong or a target is missed.
 """
 
-import argparse
-import json
 import statistics
 import sys
-import tempfile
 from pathlib import Path
 
 import numpy as np
 
 from benchmark.graphs import Graph
-from benchmark.processes import BUILD, FALC, ROOT, BenchError, Words, conclude, run
+from benchmark.processes import Words, run
+from benchmark.suite import Bench, parser_with, run_parts
 
 BATCH, BATCHES = 1000, 100
 LEAST_REPAIR_GAIN, MOST_TRAVERSAL_COST, LEAST_MODULARITY = 20, 1.3, 0.99
@@ -34,40 +32,22 @@ print(0, quality(labels, graph))
 """
 
 
-class Bench:
-    def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
-        self.options = options
-        self.scratch = scratch
-        self.problems: list[str] = []
-
-    def require(self, holds: bool, what: str) -> None:
-        if not holds and not self.options.quick:
-            self.problems.append(what)
-
-    def graph(self, shape: str, scale: int) -> Graph:
-        return Graph(self.options.graphs, shape, scale - 4 * self.options.quick, False)
-
-    def run(self, source: str, arguments: Words, output: str, trials: int = 0) -> tuple[float, float]:
-        """Gives the median of the run's seconds, and the seconds for layouts in each repeat."""
-        executable, stats = self.scratch / Path(source).stem, self.scratch / "stats.json"
-        if not executable.exists():
-            run([FALC, "build", "-D", "Weight=int", ROOT / source, "-o", executable])
-        trials = trials or self.options.trials
-        run([executable, *arguments, "--repeat", trials, "--output", self.scratch / output, "--stats", stats])
-        figures = json.loads(stats.read_text())
-        return statistics.median(figures["run_seconds"]), figures["prepare_seconds"] / trials
+def _graph(bench: Bench, shape: str, scale: int) -> Graph:
+    return Graph(bench.options.graphs, shape, scale - 4 * bench.options.quick, False)
 
 
-def _edges_once(graph: Graph) -> np.ndarray:
-    sources = np.repeat(np.arange(graph.points, dtype=np.int32), graph.out_degrees)
-    kept = sources < graph.outgoing.neighbours
-    return np.stack([sources[kept], graph.outgoing.neighbours[kept], graph.outgoing.weights[kept]])
+def _time(bench: Bench, source: str, arguments: Words, output: str, trials: int) -> tuple[float, float]:
+    """Gives the median of the run's seconds, and the seconds for layouts in each repeat."""
+    files: Words = ["--output", bench.scratch / output, "--stats", bench.stats_file]
+    run([bench.build(source, "-D", "Weight=int"), *arguments, "--repeat", trials, *files])
+    stats = bench.stats()
+    return statistics.median(stats["run_seconds"]), stats["prepare_seconds"] / trials
 
 
 def _write_updates(graph: Graph, path: Path) -> Path:
     """Deletes random edges, and joins the ends of other random edges, so hubs get their share."""
     draw = np.random.default_rng(1)
-    edges = _edges_once(graph)
+    edges = graph.links
     count = BATCH * BATCHES // 2
     doomed = edges[:, draw.choice(edges.shape[1], count, replace=False)]
     ends = draw.choice(graph.outgoing.neighbours, (2, count))
@@ -79,36 +59,29 @@ def _write_updates(graph: Graph, path: Path) -> Path:
 
 
 def _repair(bench: Bench) -> None:
-    graph = bench.graph("social", 22)
+    graph = _graph(bench, "social", 22)
     updates = _write_updates(graph, bench.scratch / "updates.txt")
     source: Words = ["--source", graph.sources(1)[0]]
-    scratch, _ = bench.run("samples/sssp.fal", [graph.file(".wsg"), *source], "fresh.txt")
-    _, first = bench.run(
-        "tools/benchmark/changes_repair.fal", [graph.file(".wsg"), updates, *source], "times.txt", 1
-    )
+    file, trials = graph.file(".wsg"), bench.options.trials
+    afresh, _ = _time(bench, "samples/sssp.fal", [file, *source], "fresh.txt", trials)
+    _, first = _time(bench, "tools/benchmark/changes/repair.fal", [file, updates, *source], "times.txt", 1)
     batches = np.loadtxt(bench.scratch / "times.txt")[1:]
-    gain = scratch / batches.mean()
+    gain = afresh / batches.mean()
     print(f"| sssp from scratch, s | a batch of {BATCH}, ms | the slowest, ms | gain | the first change, s |")
     print("|--:|--:|--:|--:|--:|")
     mean, slowest = 1e3 * batches.mean(), 1e3 * batches.max()
-    print(f"| {scratch:.3f} | {mean:.1f} | {slowest:.1f} | {gain:.0f} | {first:.1f} |\n")
+    print(f"| {afresh:.3f} | {mean:.1f} | {slowest:.1f} | {gain:.0f} | {first:.1f} |\n")
     bench.require(gain >= LEAST_REPAIR_GAIN, f"a batch is only {gain:.1f} times as fast as sssp")
 
 
 def _traversal(bench: Bench) -> None:
-    print(
-        "| graph | job | without gaps, s | after 10% of the edges changed, s | ratio |\n|---|---|--:|--:|--:|"
-    )
+    print("| graph | job | without gaps, s | after 10% of the edges changed, s | ratio |")
+    print("|---|---|--:|--:|--:|")
     for shape in ("social", "road"):
-        graph = bench.graph(shape, 22)
-        arguments: Words = [
-            graph.file(".wsg"),
-            "--source",
-            graph.sources(1)[0],
-            "--trials",
-            bench.options.trials,
-        ]
-        bench.run("tools/benchmark/changes_traverse.fal", arguments, "times.txt", 1)
+        graph = _graph(bench, shape, 22)
+        source, trials = graph.sources(1)[0], bench.options.trials
+        arguments: Words = [graph.file(".wsg"), "--source", source, "--trials", trials]
+        _time(bench, "tools/benchmark/changes/traverse.fal", arguments, "times.txt", 1)
         rows = np.loadtxt(bench.scratch / "times.txt").reshape(-1, 2, 3)
         for job, changed, fresh in zip(("bfs", "sssp", "pagerank"), *np.median(rows, axis=0), strict=True):
             print(f"| {graph.name} | {job} | {fresh:.3f} | {changed:.3f} | {changed / fresh:.2f} |")
@@ -122,9 +95,11 @@ def _louvain(bench: Bench) -> None:
         return
     print("| graph | louvain, s | PLM, s | speed-up | modularity | PLM's |\n|---|--:|--:|--:|--:|--:|")
     for shape, scale in (("social", 18), ("web", 18), ("road", 20), ("mesh", 20)):
-        graph = bench.graph(shape, scale)
-        ours = sum(bench.run("samples/louvain.fal", [graph.file(".wsg")], "labels.npy"))
-        np.save(bench.scratch / "edges.npy", _edges_once(graph))
+        graph = _graph(bench, shape, scale)
+        ours = sum(
+            _time(bench, "samples/louvain.fal", [graph.file(".wsg")], "labels.npy", bench.options.trials)
+        )
+        np.save(bench.scratch / "edges.npy", graph.links)
         lines = run([bench.options.networkit, "-c", PLM, bench.scratch, bench.options.trials]).splitlines()
         *trials, (_, quality) = np.loadtxt(lines)
         theirs, wanted = np.median(trials, axis=0)
@@ -137,23 +112,12 @@ PARTS = {"repair": _repair, "traversal": _traversal, "louvain": _louvain}
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="tools/bench changes", description=__doc__)
-    parser.add_argument(
-        "--graphs", type=Path, default=BUILD / "bench", help="where generated graphs are kept"
-    )
-    parser.add_argument("--networkit", type=Path, metavar="PYTHON", help="a Python that can import networkit")
-    parser.add_argument("--trials", type=int, default=3)
+    parser = parser_with("tools/bench changes", __doc__, "--networkit", "--graphs", "--trials")
     parser.add_argument("--quick", action="store_true", help="a sixteenth of the size, and no targets")
     parser.add_argument("--only", choices=PARTS)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(options, Path(scratch))
-        try:
-            for name in [options.only] if options.only else PARTS:
-                PARTS[name](bench)
-        except BenchError as error:
-            bench.problems.append(str(error))
-    return conclude(bench.problems)
+    parts = [part for name, part in PARTS.items() if options.only in (None, name)]
+    return run_parts(options, parts, judged=not options.quick)
 
 
 if __name__ == "__main__":

@@ -17,21 +17,7 @@ SAMPLES: dict[str, Words] = {
     "bfs": ["--source", 0],
     "sssp": ["--source", 0],
     "betweenness": ["--source", 0],
-    **{
-        name: []
-        for name in (
-            "pagerank",
-            "wcc",
-            "scc",
-            "cdlp",
-            "lcc",
-            "triangles",
-            "kcore",
-            "coloring",
-            "mst",
-            "louvain",
-        )
-    },
+    **dict.fromkeys("pagerank wcc scc cdlp lcc triangles kcore coloring mst louvain".split(), ()),
     "ktruss": ["--k", 3],
     "dynamic_sssp": ["/dev/null", "--source", 0],
 }

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from html import escape
 
-from benchmark.measure import Cell
+from benchmark.algorithms.measure import Cell
 
 LABELS, BARS, MARGIN, ROW, GAP = 150, 440, 36, 20, 8
 

@@ -7,7 +7,7 @@ from typing import Concatenate, ParamSpec
 import numpy as np
 
 from benchmark.graphs import Graph, least_connected
-from benchmark.processes import Values, say
+from benchmark.processes import Values, say, written_whole
 
 RANK_ITERATIONS = 20
 DAMPING = 0.85
@@ -24,7 +24,9 @@ def _kept(compute: Callable[Concatenate[Graph, Rest], Values]) -> Callable[Conca
         saved = graph.file(f".{'-'.join(map(str, [compute.__name__, *rest, *named.values()]))}.npy")
         if not saved.exists():
             say(f"computing reference {compute.__name__} for {graph.name}")
-            np.save(saved, compute(graph, *rest, **named))
+            values = compute(graph, *rest, **named)
+            with written_whole(saved) as file:
+                np.save(file, values)
         return np.load(saved)
 
     return kept

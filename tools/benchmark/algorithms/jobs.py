@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import igraph
 
-from benchmark import answers, references
-from benchmark.peers import Fastest, Gap, Gbbs, Igraph, NetworKit, OpenMp, Peer
+from benchmark.algorithms import answers, references
+from benchmark.algorithms.peers import Fastest, Gap, Gbbs, Igraph, NetworKit, OpenMp, Peer
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Job:
 
 
 def _plain(name: str, check: Callable[[answers.Answer], None], source: bool, suffix: str = ".sg") -> Job:
-    program = f"tools/benchmark/programs/{name}.fal"
+    program = f"tools/benchmark/algorithms/programs/{name}.fal"
     return Job(program, OpenMp(name), check, has_source=source, suffix=suffix, largest_scale=20)
 
 

@@ -7,21 +7,21 @@ averaged over the sources. The status is 1 if an answer is wrong or, at full siz
 import argparse
 import os
 import sys
-import tempfile
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from functools import cache
 from itertools import groupby
 from pathlib import Path
 
-from benchmark import latency, report
-from benchmark.chart import chart
+from benchmark.algorithms import latency, report
+from benchmark.algorithms.chart import chart
+from benchmark.algorithms.jobs import JOBS
+from benchmark.algorithms.measure import Cell, Timer
+from benchmark.algorithms.peers import Places
+from benchmark.algorithms.rows import GROWTH, ROWS, Case, Row
 from benchmark.graphs import Graph
-from benchmark.jobs import JOBS
-from benchmark.measure import Cell, Timer
-from benchmark.peers import Places
-from benchmark.processes import BUILD, BenchError, conclude, say
-from benchmark.rows import GROWTH, ROWS, Case, Row
+from benchmark.processes import BenchError, say
+from benchmark.suite import Bench, parser_with, positive, run_parts
 
 FULL_SCALE = 22
 QUICK_SCALE = 16
@@ -40,24 +40,17 @@ def _some_of(known: Collection[str]) -> Callable[[str], list[str]]:
 
 
 def _parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="tools/bench", description=__doc__)
+    parser = parser_with("tools/bench", __doc__, "--gap", "--networkit", "--graphs", "--trials")
     add = parser.add_argument
-    add("--gap", type=Path, metavar="DIR", help="the folder of GAP's binaries")
     add("--gbbs", type=Path, metavar="DIR", help="the folder of GBBS's binaries")
-    add("--networkit", type=Path, metavar="PYTHON", help="a Python that can import networkit")
     add("--falcon", type=Path, metavar="DIR", help="Falcon's source tree")
-    add("--graphs", type=Path, metavar="DIR", default=BUILD / "bench", help="keeps the graphs (build/bench)")
     for name, known in (("rows", ALL_ROWS), ("jobs", JOBS), ("shapes", SHAPES)):
         add(f"--{name}", type=_some_of(known), default=list(known), help=f"some of {', '.join(known)} (all)")
     add("--scale", type=int, choices=range(9, 31), default=FULL_SCALE, metavar="N", help="2^N points (22)")
     add("--quick", action="store_const", const=QUICK_SCALE, dest="scale", help=f"2^{QUICK_SCALE} points")
-    add("--sources", type=int, default=2, metavar="N", help="sources for each search (2)")
-    add("--trials", type=int, default=3, metavar="N", help="timed runs from each source (3)")
+    add("--sources", type=positive, default=2, metavar="N", help="sources for each search (2)")
     add("--chart", type=Path, metavar="FILE.svg", help="also draw the speed-ups of the first row")
-    options = parser.parse_args()
-    if min(options.sources, options.trials) < 1:
-        parser.error("--sources and --trials must be at least 1")
-    return options
+    return parser.parse_args()
 
 
 def _chosen_cases(options: argparse.Namespace) -> list[Case]:
@@ -72,9 +65,10 @@ def _chosen_cases(options: argparse.Namespace) -> list[Case]:
     return cases
 
 
-def _measure_cases(options: argparse.Namespace, scratch: Path, problems: list[str]) -> dict[Case, Cell]:
+def _measure_cases(bench: Bench) -> dict[Case, Cell]:
+    options = bench.options
     places = Places(options.gap, options.gbbs, options.networkit, options.falcon)
-    timer = cache(lambda job: Timer(job, places, scratch))
+    timer = cache(lambda job: Timer(job, places, bench))
 
     def graph_of(case: Case) -> tuple[str, int, bool, str]:
         return case.shape, min(options.scale, JOBS[case.job].largest_scale), case.directed, case.variant
@@ -88,8 +82,8 @@ def _measure_cases(options: argparse.Namespace, scratch: Path, problems: list[st
                 cells[case] = timer(case.job).measure(graph, options.sources, options.trials)
                 say(report.cell_line(cells[case]))
             except BenchError as error:
-                problems.append(f"{case.job} on {graph.name}: {error}")
-                say(problems[-1])
+                bench.problems.append(f"{case.job} on {graph.name}: {error}")
+                say(bench.problems[-1])
     return cells
 
 
@@ -118,23 +112,21 @@ def _report(options: argparse.Namespace, cells: dict[Case, Cell]) -> Iterator[st
         yield from report.report_growth(pairs)
 
 
+def _measure(bench: Bench) -> None:
+    options = bench.options
+    missed = list(_report(options, _measure_cases(bench)))
+    if bench.judged:
+        bench.problems += missed
+    print()
+    if "tiny" in options.rows:
+        bench.problems += latency.time_cached_samples(options.graphs)
+    if "edit" in options.rows:
+        bench.problems += latency.time_edit(bench.scratch)
+
+
 def main() -> int:
     options = _parse_options()
-    problems: list[str] = []
-    with tempfile.TemporaryDirectory(prefix="falc-bench-") as scratch:
-        try:
-            missed = list(_report(options, _measure_cases(options, Path(scratch), problems)))
-            # On smaller graphs OpenCL's fixed time and memory dominate.
-            if options.scale >= FULL_SCALE:
-                problems += missed
-            print()
-            if "tiny" in options.rows:
-                problems += latency.time_cached_samples(options.graphs)
-            if "edit" in options.rows:
-                problems += latency.time_edit(Path(scratch))
-        except BenchError as error:
-            problems.append(str(error))
-    return conclude(problems)
+    return run_parts(options, [_measure], judged=options.scale >= FULL_SCALE)
 
 
 if __name__ == "__main__":

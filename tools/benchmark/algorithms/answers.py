@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from benchmark import references
+from benchmark.algorithms import references
+from benchmark.algorithms.peers import Outcome
 from benchmark.graphs import Graph
-from benchmark.peers import Outcome
 from benchmark.processes import BenchError, Values, say
 
 # A hub's rank is a sum of very many floats.

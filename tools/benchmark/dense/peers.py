@@ -1,4 +1,4 @@
-"""Times one peer of the dense benchmark, in a process of its own: `python -m benchmark.dense_peers JOB ...`.
+"""Times one peer of the dense benchmark, in a process of its own: `python -m benchmark.dense.peers JOB ...`.
 
 It prints `name: value` lines, as the samples do.
 """
@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmark import dense_inputs
+from benchmark.dense import inputs
 
 ROW_MAJOR, AS_IT_IS, TRANSPOSED = 101, 111, 112
 TYPES = {"double": ("d", np.float64, ctypes.c_double), "float": ("s", np.float32, ctypes.c_float)}
@@ -60,14 +60,10 @@ def clblast(real: str, n: int) -> None:
     context = handle(opencl.clCreateContext(None, 1, ctypes.byref(device), None, None, None))
     queue = handle(opencl.clCreateCommandQueue(context, device, ctypes.c_uint64(0), None))
     values = random.random(n * n).astype(dtype)
-    a, b, c = (
-        (
-            handle(opencl.clCreateBuffer(context, copy_host, size(values.nbytes), _at(values), None)),
-            size(0),
-            size(n),
-        )
-        for _ in range(3)
-    )
+    buffers = [
+        opencl.clCreateBuffer(context, copy_host, size(values.nbytes), _at(values), None) for _ in "abc"
+    ]
+    a, b, c = ((handle(buffer), size(0), size(n)) for buffer in buffers)
     gemm = getattr(ctypes.CDLL("libclblast.so.1"), f"CLBlast{letter.upper()}gemm")
 
     def multiply() -> None:
@@ -110,14 +106,14 @@ def scalapack(n: int, block: int) -> None:
 
 
 def gemm_loop(library: str, count: int, least: int, most: int, trials: int) -> None:
-    m, n, k = (dense_inputs.batch_sizes(count, least, most, seed) for seed in (1, 2, 3))
+    m, n, k = (inputs.batch_sizes(count, least, most, seed) for seed in (1, 2, 3))
     starts = np.concatenate([[0], np.cumsum(np.stack([m * k, k * n, m * n], 1))])
     values = random.random(starts[-1])
     _time(trials, lambda: ctypes.CDLL(library).gemmLoop(count, *map(_at, (m, n, k, starts, values))))
 
 
 def gtsv_loop(library: str, count: int, least: int, most: int, trials: int) -> None:
-    n = dense_inputs.batch_sizes(count, least, most, 1)
+    n = inputs.batch_sizes(count, least, most, 1)
     starts = np.concatenate([[0], np.cumsum(n)])
     first = random.random(3 * starts[-1]) - 0.5 + np.repeat(np.tile([0, 2, 0], count), np.repeat(n, 3))
     bands, x = np.empty_like(first), np.empty(starts[-1])
@@ -130,7 +126,7 @@ def gtsv_loop(library: str, count: int, least: int, most: int, trials: int) -> N
 
 
 def eigen(library: str, side: int, tolerance: str, answer: str) -> None:
-    starts, columns, values = dense_inputs.laplacian(side)
+    starts, columns, values = inputs.laplacian(side)
     b, x = np.ones(side**3), np.zeros(side**3)
     arrays = (starts.astype(np.int32), columns.astype(np.int32), values.astype(np.float64), b, x)
     solve = ctypes.CDLL(library).eigenCg
@@ -145,7 +141,7 @@ def factorise(package: str, method: str, path: str, rank: int, iterations: int, 
     import scipy.sparse  # type: ignore[import-not-found]
 
     user, item, halves = np.load(path)
-    held = dense_inputs.fal_random(user, item + user.max() + 1) < dense_inputs.HOLDOUT
+    held = inputs.fal_random(user, item + user.max() + 1) < inputs.HOLDOUT
     stars = (halves / 2).astype(np.float32)
     shape = (user.max() + 1, item.max() + 1)
     training = scipy.sparse.coo_matrix((stars[~held], (user[~held], item[~held])), shape)
@@ -181,15 +177,6 @@ def factorise(package: str, method: str, path: str, rank: int, iterations: int, 
 
 
 if __name__ == "__main__":
-    jobs: list[Callable[..., None]] = [
-        openblas,
-        clblast,
-        getrf,
-        scalapack,
-        gemm_loop,
-        gtsv_loop,
-        eigen,
-        factorise,
-    ]
-    job = next(each for each in jobs if each.__name__ == sys.argv[1])
+    jobs = (openblas, clblast, getrf, scalapack, gemm_loop, gtsv_loop, eigen, factorise)
+    job: Any = next(each for each in jobs if each.__name__ == sys.argv[1])
     job(*(int(word) if word.isdigit() else word for word in sys.argv[2:]))

@@ -5,26 +5,25 @@ packages, and those from PyPI into build/bench-peers. The status is 1 if an answ
 if a target is missed.
 """
 
-import argparse
-import json
 import os
 import re
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from statistics import geometric_mean
 
 import numpy as np
 
-from benchmark import dense_inputs
-from benchmark.processes import BUILD, FALC, ROOT, BenchError, Words, conclude, run, run_with_peak, say
+from benchmark.dense import inputs
+from benchmark.processes import BUILD, ROOT, BenchError, Words, completed, run, run_with_peak, say
+from benchmark.suite import KEPT_INPUTS, Bench, parser_with, run_parts
 
-HERE = ROOT / "tools/benchmark"
+HERE = Path(__file__).resolve().parent
+PEERS = ("-m", "benchmark.dense.peers")
 PACKAGES = ("libopenblas-dev", "libclblast1", "libscalapack-openmpi2.2", "libeigen3-dev", "python3-venv")
 PYPI = ("implicit", "cmfrec", "scipy")
 # OpenBLAS's core types, and the CPU flag that each needs.
@@ -64,6 +63,14 @@ def _require(holds: bool, problem: str) -> None:
         raise BenchError(problem)
 
 
+def _kept_input(name: str, write: Callable[[Path], None]) -> Path:
+    path = KEPT_INPUTS / name
+    if not path.exists():
+        KEPT_INPUTS.mkdir(parents=True, exist_ok=True)
+        write(path)
+    return path
+
+
 @contextmanager
 def _rival_on(core: int) -> Iterator[None]:
     """A process that takes half of a core."""
@@ -75,23 +82,10 @@ def _rival_on(core: int) -> Iterator[None]:
 
 
 class Suite:
-    def __init__(self, quick: bool, scratch: Path) -> None:
-        self._quick, self._scratch = quick, scratch
-        self._trials = 2 if quick else 3
-        self._inputs = BUILD / "bench"
-        self._inputs.mkdir(parents=True, exist_ok=True)
-
-    def _build(self, source: Path, *options: str) -> Path:
-        executable = self._scratch / re.sub(r"\W", "_", source.stem + "".join(options))
-        if not executable.exists():
-            run([FALC, "build", *options, source, "-o", executable])
-        return executable
-
-    def _input(self, name: str, write: Callable[[Path], None]) -> Path:
-        path = self._inputs / name
-        if not path.exists():
-            write(path)
-        return path
+    def __init__(self, bench: Bench) -> None:
+        self._bench = bench
+        self._quick = bench.options.quick
+        self._trials = 2 if self._quick else 3
 
     @cached_property
     def _blas(self) -> dict[str, str]:
@@ -99,33 +93,14 @@ class Suite:
         os.environ.pop("OPENBLAS_CORETYPE", None)
         flags = Path("/proc/cpuinfo").read_text().split()
         settings = [{}, *({"OPENBLAS_CORETYPE": core} for core, flag in CORE_TYPES.items() if flag in flags)]
-        trial: Words = [
-            sys.executable,
-            "-m",
-            "benchmark.dense_peers",
-            "openblas",
-            "double",
-            1024,
-            1024,
-            1024,
-            5,
-            "NN",
-        ]
+        trial: Words = [sys.executable, *PEERS, "openblas", "double", 1024, 1024, 1024, 5, "NN"]
         return min(settings, key=lambda setting: _figures(run(trial, setting))["seconds"])
 
     @cached_property
     def _loops(self) -> Path:
-        library = self._scratch / "dense_peers.so"
-        options = [
-            "-O3",
-            "-march=native",
-            "-DNDEBUG",
-            "-fopenmp",
-            "-shared",
-            "-fPIC",
-            "-I/usr/include/eigen3",
-        ]
-        run(["g++", *options, HERE / "dense_peers.cpp", "-o", library, "-lopenblas"])
+        library = self._bench.scratch / "peers.so"
+        options = "-O3 -march=native -DNDEBUG -fopenmp -shared -fPIC -I/usr/include/eigen3".split()
+        run(["g++", *options, HERE / "peers.cpp", "-o", library, "-lopenblas"])
         return library
 
     @cached_property
@@ -142,7 +117,7 @@ class Suite:
         self, *words: str | int | Path, start: Words = (sys.executable,), serial_blas: bool = False
     ) -> Figures:
         env = {**self._blas, **(ONE_BLAS_THREAD if serial_blas else {})}
-        return _figures(run([*start, "-m", "benchmark.dense_peers", *words], env))
+        return _figures(run([*start, *PEERS, *words], env))
 
     def _product(
         self, real: str, shape: Sequence[int], form: str, target: float | None, start: Words = ()
@@ -150,7 +125,9 @@ class Suite:
         m, n, k = shape
         trials = max(self._trials, min(int(2e10 / (m * n * k)), 20))
         switches = [f"--transpose-{name}" for name, letter in zip("ab", form, strict=True) if letter == "T"]
-        program = self._build(HERE / "dense_gemm.fal", "-D", f"Real={real}", *(["--mpi"] if start else []))
+        program = self._bench.build(
+            HERE / "time_gemm.fal", "-D", f"Real={real}", *(["--mpi"] if start else [])
+        )
         ours = _figures(run([*start, program, "--m", m, "--n", n, "--k", k, "--trials", trials, *switches]))
         _require(ours["error"] < k * (1e-7 if real == "float" else 2e-16), f"gemm of {shape} is wrong")
         theirs = self._peer("openblas", real, m, n, k, trials, form)
@@ -168,57 +145,35 @@ class Suite:
                 row = self._product(real, (n, n, n), "NN", 0.9)
                 yield row
                 if n == 2048:
-                    yield Row(
-                        row.job,
-                        "CLBlast",
-                        row.ours,
-                        2e-9 * n**3 / self._peer("clblast", real, n)["seconds"],
-                        row.unit,
-                        4,
-                    )
+                    theirs = 2e-9 * n**3 / self._peer("clblast", real, n)["seconds"]
+                    yield replace(row, peer="CLBlast", theirs=theirs, target=4)
             for shape, form in odd:
                 yield self._product(real, shape, form, 0.7)
 
     def _batch(self, sample: str, loop: str, shape: tuple[int, int, int], target: float | None) -> Row:
         count, least, most = shape
         count //= 4 if self._quick else 1
-        command: Words = [
-            self._build(ROOT / f"samples/{sample}.fal"),
-            "--count",
-            count,
-            "--min-size",
-            least,
-            "--max-size",
-            most,
-        ]
+        program = self._bench.build(f"samples/{sample}.fal")
+        command: Words = [program, "--count", count, "--min-size", least, "--max-size", most]
         trials = [_figures(run(command)) for _ in range(self._trials)]
         _require(all(trial["error"] < 1e-12 for trial in trials), f"{sample} is wrong")
         ours = min(trial["seconds"] for trial in trials)
         theirs = self._peer(loop, self._loops, count, least, most, self._trials, serial_blas=True)["seconds"]
-        return Row(
-            f"{sample} {count} of {least} to {most}", loop.replace("_", " "), ours, theirs, "s", target
-        )
+        job = f"{sample} {count} of {least} to {most}"
+        return Row(job, loop.replace("_", " "), ours, theirs, "s", target)
 
     def batches(self) -> Iterator[Row]:
-        rows = [
-            self._batch("batched_gemm", "gemm_loop", shape, None)
-            for shape in ((50_000, 4, 32), (3000, 4, 128))
-        ]
+        shapes = ((50_000, 4, 32), (3000, 4, 128))
+        rows = [self._batch("batched_gemm", "gemm_loop", shape, None) for shape in shapes]
         yield from rows
-        yield Row(
-            "batched_gemm, geometric mean",
-            "gemm loop",
-            geometric_mean(row.ratio for row in rows),
-            1,
-            "times",
-            1.5,
-        )
+        mean = geometric_mean(row.ratio for row in rows)
+        yield Row("batched_gemm, geometric mean", "gemm loop", mean, 1, "times", 1.5)
         for shape in ((200_000, 32, 32), (20_000, 512, 512), (40_000, 8, 512)):
             yield self._batch("tridiagonal", "gtsv_loop", shape, 2)
 
     def _linpack(self, start: Words, n: int, *options: str) -> tuple[float, int]:
         """Gives GFlop/s and the peak of memory."""
-        program = self._build(ROOT / "samples/linpack.fal", *options)
+        program = self._bench.build("samples/linpack.fal", *options)
         # Large enough that ranks time their devices, so that every kernel is built.
         run([*start, program, "--n", 2500])
         text, peak = run_with_peak([*start, program, "--n", n])
@@ -239,9 +194,8 @@ class Suite:
             for block in (96, 192)
         )
         theirs = 2e-9 / 3 * n**3 / min(each["seconds"] for each in peers)
-        yield Row(
-            f"linpack {n} on 2 ranks", "ScaLAPACK", self._linpack(MPIRUN, n, "--mpi")[0], theirs, "GFlop/s", 1
-        )
+        ours = self._linpack(MPIRUN, n, "--mpi")[0]
+        yield Row(f"linpack {n} on 2 ranks", "ScaLAPACK", ours, theirs, "GFlop/s", 1)
         cores = sorted(os.sched_getaffinity(0))[:2]
         with _rival_on(cores[1]):
             apart = sum(self._linpack(["taskset", "-c", core], n)[0] for core in cores)
@@ -251,49 +205,23 @@ class Suite:
 
     def cg(self) -> Iterator[Row]:
         side, tolerance = 64 if self._quick else 126, "1e-6"
-        matrix = self._input(f"laplacian-{side}.wsg", lambda path: dense_inputs.write_laplacian(side, path))
-        b, x, wanted, stats = (self._scratch / name for name in ("b.npy", "x.npy", "eigen.npy", "stats.json"))
+        matrix = _kept_input(f"laplacian-{side}.wsg", lambda path: inputs.write_laplacian(side, path))
+        b, x, wanted = (self._bench.scratch / name for name in ("b.npy", "x.npy", "eigen.npy"))
         np.save(b, np.ones(side**3))
-        words = [
-            self._build(ROOT / "samples/cg.fal"),
-            matrix,
-            b,
-            "--tolerance",
-            tolerance,
-            "--output",
-            x,
-            "--stats",
-            stats,
-        ]
-        result = subprocess.run([str(word) for word in words], capture_output=True, text=True)
-        _require(result.returncode == 0, f"cg failed: {result.stderr}")
-        figures = json.loads(stats.read_text())
-        ours = (figures["prepare_seconds"] + figures["run_seconds"][0]) / _figures(result.stderr)[
-            "iterations"
-        ]
-        theirs = self._peer("eigen", self._loops, side, tolerance, wanted, serial_blas=True)
+        options: Words = ["--tolerance", tolerance, "--output", x, "--stats", self._bench.stats_file]
+        result = completed([self._bench.build("samples/cg.fal"), matrix, b, *options])
+        stats = self._bench.stats()
+        ours = (stats["prepare_seconds"] + stats["run_seconds"][0]) / _figures(result.stderr)["iterations"]
+        eigen = self._peer("eigen", self._loops, side, tolerance, wanted, serial_blas=True)
         _require(np.allclose(np.load(x), np.load(wanted), rtol=1e-3), "cg and Eigen disagree")
-        yield Row(
-            f"cg {side**3} rows, an iteration",
-            "Eigen",
-            1e3 * ours,
-            1e3 * theirs["seconds"] / theirs["iterations"],
-            "ms",
-            1.5,
-        )
+        theirs = eigen["seconds"] / eigen["iterations"]
+        yield Row(f"cg {side**3} rows, an iteration", "Eigen", 1e3 * ours, 1e3 * theirs, "ms", 1.5)
 
     def _factorise(self, model: str, packages: Sequence[str], methods: Sequence[str]) -> Iterator[Row]:
         count, iterations, penalty = 10**6 if self._quick else 10**7, 10, "0.05"
-        file = self._input(f"ratings-{count}.csv", lambda path: dense_inputs.write_ratings(count, path))
-        program = self._build(HERE / "dense_factorise.fal")
-        settings: Words = [
-            "--iterations",
-            iterations,
-            "--lambda",
-            penalty,
-            "--holdout",
-            str(dense_inputs.HOLDOUT),
-        ]
+        file = _kept_input(f"ratings-{count}.csv", lambda path: inputs.write_ratings(count, path))
+        program = self._bench.build(HERE / "time_factorise.fal")
+        settings: Words = ["--iterations", iterations, "--lambda", penalty, "--holdout", str(inputs.HOLDOUT)]
         for rank in (32,) if self._quick else (32, 100):
             words: Words = [model, file.with_suffix(".npy"), rank, iterations, penalty]
             peers = {
@@ -319,40 +247,31 @@ class Suite:
 JOBS = [Suite.gemm, Suite.batches, Suite.linpack, Suite.ranks, Suite.cg, Suite.explicit, Suite.implicit]
 
 
+def _install_peers(bench: Bench) -> None:
+    script = 'source "$(dirname "$0")/common.sh" && need_packages "$@"'
+    if subprocess.run(["bash", "-c", script, str(ROOT / "tools/bench"), *PACKAGES]).returncode != 0:
+        bench.problems.append("the peers are not all installed")
+
+
+def _measure(bench: Bench) -> None:
+    print(f"On {len(os.sched_getaffinity(0))} cores:\n")
+    print(f"{'job':44}{'peer':14}{'falc':>10}{'peer':>10} {'':8}{'ratio':>7}{'target':>8}", flush=True)
+    suite = Suite(bench)
+    for job in (each for each in JOBS if each.__name__ in bench.options.jobs):
+        with bench.attempt(job.__name__):
+            for row in job(suite):
+                print(row, flush=True)
+                missed = f"{row.job.strip()}: {row.ratio:.2f} times {row.peer}, below {row.target}"
+                bench.require(row.target is None or row.ratio >= row.target, missed)
+
+
 def main() -> int:
     names = [job.__name__ for job in JOBS]
-    parser = argparse.ArgumentParser(prog="tools/bench dense", description=__doc__)
+    parser = parser_with("tools/bench dense", __doc__)
     parser.add_argument("--quick", action="store_true", help="smaller inputs, which have no targets")
     parser.add_argument("--jobs", nargs="+", choices=names, default=names, help="the parts to run (all)")
     options = parser.parse_args()
-    install = [
-        "bash",
-        "-c",
-        'source "$(dirname "$0")/common.sh" && need_packages "$@"',
-        ROOT / "tools/bench",
-        *PACKAGES,
-    ]
-    problems = (
-        []
-        if subprocess.run([str(word) for word in install]).returncode == 0
-        else ["the peers are not all installed"]
-    )
-
-    print(f"On {len(os.sched_getaffinity(0))} cores:\n")
-    print(f"{'job':44}{'peer':14}{'falc':>10}{'peer':>10} {'':8}{'ratio':>7}{'target':>8}", flush=True)
-    with tempfile.TemporaryDirectory(prefix="falc-bench-") as scratch:
-        suite = Suite(options.quick, Path(scratch))
-        for job in (each for each in JOBS if each.__name__ in options.jobs):
-            try:
-                for row in job(suite):
-                    print(row, flush=True)
-                    if not options.quick and row.target and row.ratio < row.target:
-                        problems.append(
-                            f"{row.job.strip()}: {row.ratio:.2f} times {row.peer}, below {row.target}"
-                        )
-            except BenchError as error:
-                problems.append(f"{job.__name__}: {error}")
-    return conclude(problems)
+    return run_parts(options, [_install_peers, _measure], judged=not options.quick)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@ Each time is the best wall time of the whole command, with the file in the page 
 compiled. The status is 1 if an answer is wrong or a target is missed.
 """
 
-import argparse
 import gzip
 import os
 import re
@@ -20,7 +19,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmark.processes import BUILD, FALC, ROOT, BenchError, Cost, Words, conclude, run, run_with_peak, say
+from benchmark import gap_files
+from benchmark.processes import FALC, BenchError, Cost, Words, run, run_with_peak, say
+from benchmark.suite import Bench, parser_with, run_parts
 
 Ends = NDArray[np.int32]
 
@@ -96,12 +97,11 @@ class Files:
         with tempfile.TemporaryDirectory(dir=self._folder) as scratch:
             path = Path(scratch) / "graph.sg"
             run([FALC, "graph", "generate", "directed-social", self.scale, path, "--unweighted"])
-            edges, points = np.fromfile(path, np.int64, 2, offset=1)
-            offsets = np.fromfile(path, np.int64, points + 1, offset=17)
-            targets = np.fromfile(path, np.int32, edges, offset=17 + offsets.nbytes)
-        if edges < self.lines:
-            raise BenchError(f"the generated graph has only {edges} edges")
-        ends = np.column_stack([np.repeat(np.arange(points, dtype=np.int32), np.diff(offsets)), targets])
+            offsets, targets = next(gap_files.read_sides(path))
+        if len(targets) < self.lines:
+            raise BenchError(f"the generated graph has only {len(targets)} edges")
+        sources = np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
+        ends = np.column_stack([sources, targets])
         np.random.default_rng(1).shuffle(ends.view(np.int64).ravel())
         return ends[: self.lines]
 
@@ -152,26 +152,28 @@ def _row(name: str, lines: int, cost: Cost, remark: str) -> None:
     print(f"{name:16}{lines:12}{figures}  {remark}", flush=True)
 
 
-def _time_formats(program: Path, sizes: list[Files], trials: int, missed: list[str]) -> Search:
+def _time_formats(bench: Bench, sizes: list[Files]) -> Search:
     """Gives the search of the largest edge list."""
+    program = bench.build("samples/bfs.fal")
     plain: dict[int, Search] = {}
     for suffix in sizes[0].suffixes:
         seconds_a_line = []
         for files in sizes:
-            search = _search(program, files, suffix, trials)
+            search = _search(program, files, suffix, bench.options.trials)
             if search.answer != plain.setdefault(files.lines, search).answer:
                 raise BenchError(f"{files.file(suffix).name} gives other depths than the edge list")
             memory = (search.cost.peak_bytes or 0) / files.adjacency_bytes(search.points)
             _row(f"falc {suffix}", files.lines, search.cost, f"{memory:.2f} times the adjacency arrays")
             seconds_a_line.append(search.cost.seconds / files.lines)
-            if suffix == ".el" and files.lines == TARGET_LINES and memory > MOST_MEMORY:
-                missed.append(f"the peak memory is {memory:.2f} times the adjacency arrays")
+            if suffix == ".el" and files.lines == TARGET_LINES:
+                bench.require(memory <= MOST_MEMORY, f"the peak is {memory:.2f} times the adjacency arrays")
         if seconds_a_line[-1] > MOST_GROWTH * seconds_a_line[0]:
-            missed.append(f"{suffix} slows down with its size")
+            bench.problems.append(f"{suffix} slows down with its size")
     return plain[sizes[-1].lines]
 
 
-def _time_peers(options: argparse.Namespace, files: Files, ours: Search, missed: list[str]) -> None:
+def _time_peers(bench: Bench, files: Files, ours: Search) -> None:
+    options = bench.options
     path, source = files.file(".el"), files.source(".el")
     peers: list[tuple[str, Words, str]] = []
     if options.gap:
@@ -188,31 +190,21 @@ def _time_peers(options: argparse.Namespace, files: Files, ours: Search, missed:
             raise BenchError(f"{name} has another answer than {ours.answer}: {printed}")
         speedup = cost.seconds / ours.cost.seconds
         _row(f"{name} .el", files.lines, cost, f"falc is {speedup:.1f} times as fast")
-        if files.lines == TARGET_LINES and speedup < LEAST_SPEEDUP:
-            missed.append(f"the speed-up over {name} is {speedup:.2f}")
+        bench.require(speedup >= LEAST_SPEEDUP, f"the speed-up over {name} is {speedup:.2f}")
+
+
+def _measure(bench: Bench) -> None:
+    lines = TARGET_LINES // (10 if bench.options.quick else 1)
+    sizes = [Files(bench.options.graphs, lines // 10), Files(bench.options.graphs, lines)]
+    print(f"On {len(os.sched_getaffinity(0))} cores:\n\n{'':16}{'lines':>12}{'s':>9}{'ns/line':>9}{'MiB':>9}")
+    _time_peers(bench, sizes[-1], _time_formats(bench, sizes))
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(prog="tools/bench load", description=__doc__)
-    add = parser.add_argument
-    add("--gap", type=Path, metavar="DIR", help="the folder of GAP's binaries")
-    add("--networkit", type=Path, metavar="PYTHON", help="a Python that can import networkit")
-    add("--graphs", type=Path, metavar="DIR", default=BUILD / "bench", help="keeps the graphs (build/bench)")
-    add("--quick", action="store_true", help="0.6 and 6 million lines, instead of 6 and 60")
-    add("--trials", type=int, default=3, choices=range(1, 100), metavar="N", help="timed runs of each (3)")
+    parser = parser_with("tools/bench load", __doc__, "--gap", "--networkit", "--graphs", "--trials")
+    parser.add_argument("--quick", action="store_true", help="0.6 and 6 million lines, instead of 6 and 60")
     options = parser.parse_args()
-    lines = TARGET_LINES // (10 if options.quick else 1)
-    sizes = [Files(options.graphs, lines // 10), Files(options.graphs, lines)]
-    missed: list[str] = []
-    print(f"On {len(os.sched_getaffinity(0))} cores:\n\n{'':16}{'lines':>12}{'s':>9}{'ns/line':>9}{'MiB':>9}")
-    with tempfile.TemporaryDirectory(prefix="falc-bench-") as scratch:
-        try:
-            program = Path(scratch) / "bfs"
-            run([FALC, "build", ROOT / "samples/bfs.fal", "-o", program])
-            _time_peers(options, sizes[-1], _time_formats(program, sizes, options.trials, missed), missed)
-        except BenchError as error:
-            missed.append(str(error))
-    return conclude(missed)
+    return run_parts(options, [_measure], judged=not options.quick)
 
 
 if __name__ == "__main__":

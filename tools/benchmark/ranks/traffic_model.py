@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 
 # The ranks meet before and after each of an iteration's two loops.
-MEETINGS = 4
-# And at the end of each kernel.
-KERNELS = 4
+MEETINGS_AN_ITERATION = 4
+# Two for the loop that counts the points, and one at the end of each kernel.
+OTHER_MEETINGS = 4
 REPORT_BYTES = 16
 MESSAGE_HEAD_BYTES = 8
 VALUE_BYTES = 4
@@ -53,5 +53,6 @@ def changing_share(shape: str, points: int, iterations: int) -> float:
 def pagerank(shape: str, points: int, ranks: int, iterations: int, changing: float = 1) -> Traffic:
     neighbours, mirrors = (_mesh if shape == "mesh" else _uniform)(points, ranks)
     values = mirrors * (changing * VALUE_BYTES + (1 / 8 if changing < 1 else 0))
-    each = values + neighbours * MESSAGE_HEAD_BYTES + MEETINGS * (ranks - 1) * REPORT_BYTES
-    return Traffic(MEETINGS * iterations + KERNELS, neighbours * iterations, each * iterations)
+    each = values + neighbours * MESSAGE_HEAD_BYTES + MEETINGS_AN_ITERATION * (ranks - 1) * REPORT_BYTES
+    meetings = MEETINGS_AN_ITERATION * iterations + OTHER_MEETINGS
+    return Traffic(meetings, neighbours * iterations, each * iterations)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from statistics import geometric_mean
 
-from benchmark.measure import Cell
+from benchmark.algorithms.measure import Cell
+from benchmark.algorithms.rows import MOST_MEMORY_GROWTH, MOST_TIME_GROWTH, Row
 from benchmark.processes import Cost
-from benchmark.rows import MOST_MEMORY_GROWTH, MOST_TIME_GROWTH, Row
 
 
 def _memory(ours: Cost, other: Cost | None) -> float | None:

@@ -5,8 +5,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmark import gap_files
+from benchmark.processes import Values, written_whole
+
 Whole = NDArray[np.int64]
-Values = NDArray[np.float64]
 
 HOLDOUT = 0.1
 
@@ -41,8 +43,7 @@ def laplacian(side: int) -> tuple[Whole, Whole, Whole]:
 
 def write_laplacian(side: int, path: Path) -> None:
     starts, columns, values = laplacian(side)
-    head = b"\0" + np.array([len(columns), side**3]).tobytes()
-    path.write_bytes(head + starts.tobytes() + np.stack([columns, values], 1).astype(np.int32).tobytes())
+    gap_files.write_undirected(path, starts, np.stack([columns, values], 1).astype(np.int32))
 
 
 def write_ratings(count: int, path: Path) -> None:
@@ -70,4 +71,5 @@ def write_ratings(count: int, path: Path) -> None:
         text[:, 12 - place] += (item // 10**place % 10).astype(np.uint8)
     text[:, 14] += (halves // 2).astype(np.uint8)
     text[:, 16] += (halves % 2 * 5).astype(np.uint8)
-    path.write_bytes(b"user,item,rating\n" + text.tobytes())
+    with written_whole(path) as file:
+        file.write(b"user,item,rating\n" + text.tobytes())

@@ -1,4 +1,4 @@
-// The peers that Python cannot drive fairly. suite_dense.py builds this for the machine, as their users
+// The peers that Python cannot drive fairly. The suite builds this for the machine, as their users
 // would.
 #include <cblas.h>
 
