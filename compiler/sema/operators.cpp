@@ -14,6 +14,7 @@ using ir::Type;
 using ir::TypeKind;
 
 bool isElement(const Type& type) { return type.kind == TypeKind::Point || type.kind == TypeKind::Edge; }
+bool isShift(Op op) { return op == Op::ShiftLeft || op == Op::ShiftRight; }
 bool isIntegerConstant(const Expr& expr) { return expr->op == Op::Constant && expr->type.isInteger(); }
 
 /// C's usual arithmetic conversions. TypeKind lists the promoted types by rank.
@@ -88,7 +89,9 @@ Expr folded(const Expr& expr) {
     return result && result->real == result->real ? result : expr;
   }
   const bool beyondLong = a->type.kind == TypeKind::ULong && (a->integer < 0 || b->integer < 0);
-  const std::optional<int64_t> value = syntax::applyOperator(expr->op, a->integer, b->integer);
+  int64_t right = b->integer;
+  if (isShift(expr->op)) right &= a->type.kind >= TypeKind::Long ? 63 : 31;  // as at run time
+  const std::optional<int64_t> value = syntax::applyOperator(expr->op, a->integer, right);
   if (!value || beyondLong) return expr;
   const Expr result = ir::constant(expr->type, *value, expr->range);
   return expr->type.isSigned() && result->integer != *value ? expr : result;
@@ -117,7 +120,7 @@ std::optional<Type> operandType(Op op, const Expr& left, const Expr& right) {
   }
   const bool needsIntegers = op >= Op::Remainder && op <= Op::BitXor;
   if (needsIntegers && (a.isFloating() || b.isFloating())) return std::nullopt;
-  return op == Op::ShiftLeft || op == Op::ShiftRight ? promoted(a) : commonType(a, b);
+  return isShift(op) ? promoted(a) : commonType(a, b);
 }
 
 }  // namespace
