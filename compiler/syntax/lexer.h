@@ -15,6 +15,8 @@ struct Token {
   /// Of a token from a macro's body, the use of the macro.
   SourceRange range;
   bool startsLine = false;
+  /// A macro's name that came from that macro, and so stands for itself however often it is scanned.
+  bool spent = false;
 
   /// A name or a keyword.
   bool isWord() const;

@@ -109,16 +109,19 @@ Tokens Macros::substitute(const Macro& macro, const std::vector<Tokens>& argumen
   };
 
   Tokens result;
+  // Where the operands of the current run of `##` begin. An empty one has nothing to be joined to.
+  size_t pastedFrom = 0;
   for (size_t i = 0; i < body.size(); ++i) {
     if (text(i) == "##") continue;
     const bool pasted = text(i - 1) == "##";
+    if (!pasted) pastedFrom = result.size();
     Tokens piece = {{body[i].type, body[i].text, use}};
     if (const Tokens* argument = argumentAt(i)) {
       piece = pasted || text(i + 1) == "##" ? *argument : expand(*argument);
     } else if (text(i) == "#" && argumentAt(i + 1) != nullptr) {
       piece = respell(quoted(*argumentAt(++i)), use);
     }
-    if (pasted && !piece.empty() && !result.empty()) {
+    if (pasted && !piece.empty() && result.size() > pastedFrom) {
       const Tokens joined = respell(std::string(result.back().text) + std::string(piece[0].text), use);
       result.pop_back();
       piece.insert(piece.erase(piece.begin()), joined.begin(), joined.end());
@@ -141,7 +144,8 @@ Tokens Macros::expand(const Tokens& input) {
     Token token = stack.back().token;
     stack.pop_back();
     const auto found = exhausted_ ? macros_.end() : macros_.find(token.text);
-    if (found == macros_.end() || found->second.active ||
+    token.spent |= found != macros_.end() && found->second.active;
+    if (found == macros_.end() || token.spent ||
         (found->second.takesArguments && !(dropEnds(stack) && stack.back().token.text == "("))) {
       output.push_back(token);
       continue;

@@ -136,6 +136,16 @@ TEST_CASE("macros and conditions") {
   CHECK(ir::isConstant(Compiled(text, {{"SIZE=4"}, {}}).valueOf("x1"), 25));
 }
 
+TEST_CASE("a macro that names itself is expanded once, and an empty argument is pasted to nothing") {
+  const Compiled program(R"(
+    const int size = 1;
+    #define size size + 1
+    #define SAME(x) x
+    #define DECLARE(a, b) int a##b
+    void main() { DECLARE(, x) = SAME(size); })");
+  CHECK(ir::isConstant(program.valueOf("x"), 2));
+}
+
 TEST_CASE("a file is imported once, and shares its macros and types") {
   const auto folder =
       std::filesystem::temp_directory_path() / ("fal-import-" + std::to_string(std::random_device()()));
