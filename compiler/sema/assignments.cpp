@@ -177,6 +177,8 @@ void exchange(Context& context, const Expr& a, const Expr& b, SourceRange range)
     if (a->var != b->var) context.emit(ir::action(ir::Action::Swap, a->var, {b}, range));
     return;
   }
+  if (a->type.kind == TypeKind::EdgeProperty && !checkEdgeGraph(context, b->type.graph, a->type.graph, range))
+    return;
   if (a->type.isProperty()) {
     forEachElement(context, a->var, range, [&](const Expr& at) {
       exchange(context, ir::element(a->var, at, range), ir::element(b->var, at, range), range);

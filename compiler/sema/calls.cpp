@@ -85,8 +85,7 @@ class Invocation {
     bool good = true;
     for (const size_t i : order) {
       arguments_[i] = match(i, graphs == 1 && arguments_[order[0]] ? arguments_[order[0]]->var : nullptr);
-      context_.bindValue(parameter(i).name, arguments_[i],
-                         parameter(i).type->isConst && parameter(i).pointers == 0);
+      context_.bindValue(parameter(i).name, arguments_[i], parameter(i).isReadOnly());
       good &= arguments_[i] != nullptr;
     }
     return good;

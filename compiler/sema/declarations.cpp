@@ -48,8 +48,7 @@ Expr declareValue(Context& context, const ast::Declarator& declarator, Type type
   }
   const Expr value = initial != nullptr && !listed ? lowerAs(context, type, *initial) : nullptr;
   if (value && type.graph == nullptr) type.graph = value->type.graph;
-  if (value && value->op == Op::Constant && declarator.type->isConst && declarator.pointers == 0)
-    return retyped(value, type);
+  if (value && value->op == Op::Constant && declarator.isReadOnly()) return retyped(value, type);
   Expr variable = ir::use(declareVar(context, declarator, type, value), declarator.name.range);
   if (listed) fill(context, variable, *initial);
   return variable;
@@ -127,15 +126,12 @@ void lowerDeclaration(Context& context, const ast::Declaration& declaration) {
   if (declaration.declarators.empty() && declaration.type->defines) resolveBase(context, *declaration.type);
   for (const ast::Declarator& declarator : declaration.declarators) {
     if (!declaration.isTypedef) {
-      context.bindValue(declarator.name, declareVariable(context, declarator),
-                        declarator.type->isConst && declarator.pointers == 0);
+      context.bindValue(declarator.name, declareVariable(context, declarator), declarator.isReadOnly());
       continue;
     }
     const std::optional<Type> type = resolve(context, declarator);
-    if (declarator.initial != nullptr || !declarator.shape.empty())
-      context.fail(Diag::BadDeclaration,
-                   (declarator.initial != nullptr ? declarator.initial : declarator.shape[0])->range,
-                   {"a typedef cannot have a value"});
+    if (const ast::Expr* given = declarator.firstGiven())
+      context.fail(Diag::BadDeclaration, given->range, {"a typedef cannot have a value"});
     for (ir::StructType& record : context.module.structs)
       if (type && type->record == &record && record.name == "unnamed") record.name = declarator.name.str();
     context.bind(declarator.name, {nullptr, type, false, {}});

@@ -75,7 +75,7 @@ void bindTyped(Context& context, const ast::Function& main) {
   for (const ast::Declarator& declarator : main.parameters) {
     const Expr value = addParameter(context, declarator, lastGraph);
     if (value && value->type.kind == TypeKind::Graph) lastGraph = value->var;
-    context.bindValue(declarator.name, value, declarator.type->isConst);
+    context.bindValue(declarator.name, value, declarator.isReadOnly());
   }
 }
 

@@ -65,10 +65,12 @@ Outline outlineOf(const ast::Program& program, Diagnostics& diagnostics) {
 
   CallGraph calls;
   for (const ast::Function& function : program.functions) {
-    ast::walk(function.body, [&](const ast::Expr& expr) {
+    const auto visit = [&](const ast::Expr& expr) {
       record(expr, outline);
       if (const ast::Function* callee = calleeOf(expr, outline)) calls[&function].insert(callee);
-    });
+    };
+    for (const ast::Declarator& parameter : function.parameters) ast::walk(parameter, visit);
+    ast::walk(function.body, visit);
   }
   for (const ast::Function& function : program.functions)
     if (reachesItself(&function, calls)) outline.recursive.insert(&function);

@@ -75,9 +75,8 @@ MaybeType namedType(Context& context, const std::string& name, SourceRange range
 bool addField(Context& context, ir::StructType& record, const ast::Declarator& field) {
   MaybeType type = resolve(context, field);
   if (!type || !checkElement(context, "a struct", *type, false, field.range)) return false;
-  if (field.initial != nullptr || !field.shape.empty())
-    context.fail(Diag::BadDeclaration, (field.initial != nullptr ? field.initial : field.shape[0])->range,
-                 {"a field cannot have an initial value"});
+  if (const ast::Expr* given = field.firstGiven())
+    context.fail(Diag::BadDeclaration, given->range, {"a field cannot have an initial value"});
   const auto sameName = [&](const ir::StructType::Field& other) { return other.name == field.name.text; };
   if (std::any_of(record.fields.begin(), record.fields.end(), sameName))
     context.fail(Diag::Redefinition, field.name.range, {field.name.str()});

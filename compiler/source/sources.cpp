@@ -11,20 +11,15 @@ Sources::~Sources() = default;
 
 std::optional<unsigned> Sources::addFile(const std::string& path, std::string& why) {
   constexpr uint64_t mostBytes = 8 << 20;
-  llvm::sys::fs::file_status status;
-  if (!llvm::sys::fs::status(path, status) && status.getSize() > mostBytes) {
-    why = "a source file may have at most 8 MiB; is this a data file?";
-    return std::nullopt;
-  }
+  const auto fits = [&](uint64_t bytes) {
+    if (bytes > mostBytes) why = "a source file may have at most 8 MiB; is this a data file?";
+    return bytes <= mostBytes;
+  };
+  if (uint64_t bytes = 0; !llvm::sys::fs::file_size(path, bytes) && !fits(bytes)) return std::nullopt;
   auto buffer = llvm::MemoryBuffer::getFile(path);
-  if (!buffer) {
-    why = buffer.getError().message();
-    return std::nullopt;
-  }
-  if ((*buffer)->getBufferSize() >= UINT32_MAX) {
-    why = "File too large";
-    return std::nullopt;
-  }
+  if (!buffer) why = buffer.getError().message();
+  // The size of a pipe is known only now.
+  if (!buffer || !fits((*buffer)->getBufferSize())) return std::nullopt;
   return manager_->AddNewSourceBuffer(std::move(*buffer), {});
 }
 

@@ -55,6 +55,11 @@ struct Declarator {
   SourceRange range;
   /// The `(rows, cols)` of a matrix, or its like.
   std::vector<const Expr*> shape = {};
+
+  /// The variable of a `const char*` may be given another string.
+  bool isReadOnly() const { return type->isConst && pointers == 0; }
+  /// Where it is given a first value or a shape; null if nowhere.
+  const Expr* firstGiven() const { return initial != nullptr || shape.empty() ? initial : shape[0]; }
 };
 
 struct Declaration {
@@ -154,6 +159,7 @@ struct Program {
 /// Visits every expression under a node, which may be null, parents first.
 using ExprVisitor = std::function<void(const Expr&)>;
 void walk(const Expr* expr, const ExprVisitor& visit);
+void walk(const Declarator& declarator, const ExprVisitor& visit);
 void walk(const Stmt* stmt, const ExprVisitor& visit);
 
 /// From the first of two ranges to the last; `a` if they are in different files.

@@ -241,6 +241,19 @@ TEST_CASE("a recursive function has an instance for each object that it is given
   CHECK(module.functions[4].parameters.at(0)->storage == ir::Storage::Reference);
 }
 
+TEST_CASE("a function may recurse in a shape or through a default") {
+  const Compiled program(R"(
+    long shaped(int n) { if (n == 0) return 0; Vector<int> v(shaped(n - 1) + 1); return v.size; }
+    int next(int n, int rest = count(n - 1)) { return rest + 1; }
+    int count(int n) { return n == 0 ? 0 : next(n); }
+    void main() { shaped(3); count(3); })");
+  CHECK(program.good().functions.size() == 4);
+}
+
+TEST_CASE("a const char* of main may be given another string") {
+  Compiled(R"(void main(const char* name) { name = "other"; })").good();
+}
+
 TEST_CASE("a point's properties are those of the graph that it came from") {
   const Compiled program(R"(
     reset(Point <GPU> p, Graph <GPU> g) { p.level = 1; }
