@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "compiler/sema/lowering.h"
+#include "compiler/sema/suggestions.h"
 
 namespace fal::sema {
 namespace {
@@ -132,7 +133,7 @@ std::optional<std::vector<Expr>> lowerArguments(Context& context, const Call& ca
                                                 const std::vector<Type>& types) {
   std::vector<Expr> arguments;
   for (size_t i = 0; i < types.size(); ++i) arguments.push_back(lowerAs(context, types[i], call[i]));
-  if (std::count(arguments.begin(), arguments.end(), nullptr) != 0) return std::nullopt;
+  if (anyInvalid(arguments)) return std::nullopt;
   return arguments;
 }
 

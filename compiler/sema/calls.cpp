@@ -44,20 +44,13 @@ class Invocation {
         function_(function),
         call_(call),
         arguments_(std::move(arguments)),
-        frame_{&function,
-               context.frame,
-               call != nullptr ? call->range : SourceRange(),
-               nullptr,
-               nullptr,
-               {},
-               {{}},
-               {}},
+        frame_(&function, context.frame, call != nullptr ? call->range : SourceRange()),
         current_(context.frame, &frame_) {
     arguments_.resize(function.parameters.size());
   }
 
   Expr run() {
-    if (!matchArguments()) return nullptr;
+    if (!bindArguments(context_, call_, arguments_)) return nullptr;
     context_.called.insert(&function_);
     frame_.resultType = resolve(context_, function_.head);
     if (!frame_.resultType) return nullptr;
@@ -73,81 +66,12 @@ class Invocation {
     if (!parameter(i).name.empty()) frame_.scopes[0][parameter(i).name.str()].value = value;
   }
 
-  /// Converts each argument and binds its parameter to it. Graphs go first, since other types name them.
-  bool matchArguments() {
-    std::vector<size_t> order;
-    for (size_t i = 0; i < arguments_.size(); ++i) order.push_back(i);
-    const auto isGraph = [&](size_t i) {
-      return parameter(i).type->kind == TypeKind::Graph ||
-             (arguments_[i] && arguments_[i]->type.kind == TypeKind::Graph);
-    };
-    const auto graphs = std::stable_partition(order.begin(), order.end(), isGraph) - order.begin();
-    bool good = true;
-    for (const size_t i : order) {
-      arguments_[i] = match(i, graphs == 1 && arguments_[order[0]] ? arguments_[order[0]]->var : nullptr);
-      context_.bindValue(parameter(i).name, arguments_[i], parameter(i).isReadOnly());
-      good &= arguments_[i] != nullptr;
-    }
-    return good;
-  }
-
-  Expr madeUp(const ast::Declarator& declarator, Type type) {
-    if (type.isProperty() && type.graph == nullptr) type.graph = context_.standIn;
-    return ir::use(context_.newVar(declarator.name.str(), withWeights(type), declarator.range));
-  }
-
-  /// `onlyGraph` is what the function's one Graph parameter is bound to, if it has exactly one.
-  Expr match(size_t i, Var* onlyGraph) {
-    const ast::Declarator& declarator = parameter(i);
-    const bool givenArray = arguments_[i] && arguments_[i]->type.kind == TypeKind::Array;
-    const std::optional<Type> type =
-        givenArray ? resolve(context_, declarator) : resolveVariable(context_, declarator);
-    if (!type) return nullptr;
-    if (type->kind == TypeKind::Void)
-      return context_.fail(Diag::BadDeclaration, declarator.range, {"a parameter cannot be 'void'"});
-    if (call_ == nullptr) return madeUp(declarator, *type);
-
-    const SourceRange range = arguments_[i] ? call_->operands[i + 1]->range : declarator.initial->range;
-    Expr argument = arguments_[i] ? arguments_[i] : lower(context_, *declarator.initial);
-    if (!argument) return nullptr;
-    if (type->isObject()) return matchObject(*type, argument, range);
-    if (type->kind == TypeKind::Array && type->length == 0) {
-      const bool isArgv = argument->op == Op::Argument && argument->operands.empty();
-      if (isArgv ? type->element->kind == TypeKind::String
-                 : givenArray && *argument->type.element == *type->element)
-        return argument;
-    }
-    const Expr value = coerce(context_, *type, argument, range);
-    if (!value) return nullptr;
-    // A point of `g` that comes with a copy or a subgraph of `g` is meant as one of that.
-    Var* own = value->type.graph;
-    const bool follows =
-        onlyGraph != nullptr &&
-        (own == nullptr || (type->kind == TypeKind::Point && related(context_, own, onlyGraph)));
-    return inGraph(value, type->graph != nullptr ? type->graph : follows ? onlyGraph : own);
-  }
-
-  Expr matchObject(const Type& type, const Expr& argument, SourceRange range) {
-    const bool anyElement = type.isGeneric() && (!type.element || context_.standIn != nullptr);
-    if (anyElement && argument->type.kind == type.kind) return argument;
-    if (!coerce(context_, type, argument, range)) return nullptr;
-    if (type.kind == TypeKind::Collection)
-      return type.element->graph != nullptr ? retyped(argument, type) : argument;
-    const Var* own = argument->type.graph;
-    if (type.graph == nullptr || context_.standIn != nullptr) return argument;
-    if (!related(context_, own, type.graph))
-      return context_.fail(Diag::WrongGraph, range, {own->name, type.graph->name});
-    return type.kind != TypeKind::EdgeProperty || checkEdgeGraph(context_, own, type.graph, range) ? argument
-                                                                                                   : nullptr;
-  }
-
   void copyArgument(size_t i) {
     const Expr& argument = arguments_[i];
     if (passesByReference(parameter(i), argument)) {
       if (argument->type.kind != TypeKind::Void) rebind(i, pinned(context_, argument));
     } else if (!(context_.setting.parallelLoop && isHostOnly(argument->type))) {
-      Var* copy = context_.newVar(parameter(i).name.empty() ? "unused" : parameter(i).name.str(),
-                                  argument->type, parameter(i).name.range);
+      Var* copy = context_.newParameter(parameter(i), argument->type);
       context_.emit(ir::declare(copy, argument));
       rebind(i, ir::use(copy));
     }
@@ -236,11 +160,10 @@ class Invocation {
   }
 
   void lowerInstance(ir::Function& instance) {
-    const Override<Setting> setting(context_.setting, {std::nullopt, false, true, nullptr});
+    const SaveAndRestore<Setting> setting(context_.setting, {std::nullopt, false, true, nullptr});
     for (size_t i = 0; i < arguments_.size(); ++i) {
       if (!isPassed(i)) continue;
-      Var* var = context_.newVar(parameter(i).name.empty() ? "unused" : parameter(i).name.str(),
-                                 arguments_[i]->type, parameter(i).name.range);
+      Var* var = context_.newParameter(parameter(i), arguments_[i]->type);
       if (var->type.isObject()) var->storage = ir::Storage::Reference;
       instance.parameters.push_back(var);
       rebind(i, ir::use(var));
@@ -255,7 +178,7 @@ class Invocation {
   /// Null where the parameter's default is to serve.
   std::vector<Expr> arguments_;
   Frame frame_;
-  Override<Frame*> current_;
+  SaveAndRestore<Frame*> current_;
 };
 
 Expr callFunction(Context& context, const ast::Function& function, const ast::Expr& call) {
@@ -272,8 +195,8 @@ Expr invoke(Context& context, const ast::Function& function, const ast::Expr& ca
             std::vector<Expr> arguments) {
   size_t required = function.parameters.size();
   while (required > 0 && function.parameters[required - 1].initial != nullptr) --required;
-  if (!checkArgumentCount(context, call, required, function.parameters.size())) return nullptr;
-  if (std::count(arguments.begin(), arguments.end(), nullptr) != 0) return nullptr;
+  if (!checkArgumentCount(context, call, required, function.parameters.size(), &function)) return nullptr;
+  if (anyInvalid(arguments)) return nullptr;
   return Invocation(context, function, &call, std::move(arguments)).run();
 }
 
@@ -293,35 +216,6 @@ Expr lowerCall(Context& context, const ast::Expr& call, bool used) {
                                                    : callBuiltin(context, nullptr, call, used);
 }
 
-void lowerReturn(Context& context, const ast::Stmt& stmt) {
-  const Frame& frame = *context.frame;
-  const std::string name = frame.function->head.name.str();
-  const bool inParallel = std::any_of(frame.targets.begin(), frame.targets.end(),
-                                      [](const JumpTarget& each) { return each.parallel; });
-  if (inParallel && context.standIn == nullptr)
-    context.failInCall(Diag::LeavesParallelLoop, stmt.range, {"return"});
-  Expr value = stmt.value != nullptr ? lower(context, *stmt.value) : nothing();
-  if (!value || !frame.resultType) return;
-
-  const Type& type = *frame.resultType;
-  const bool givesValue = value->type.kind != TypeKind::Void || value->op != Op::Zero;
-  if (givesValue ? type.kind == TypeKind::Void : type.kind != TypeKind::Void && name != "main") {
-    context.fail(Diag::BadReturn, stmt.range, {name, givesValue ? "not return a value" : "return a value"});
-    return;
-  }
-  ir::Stmt leave = ir::jump(frame.label != nullptr ? ir::StmtKind::Exit : ir::StmtKind::Return, stmt.range);
-  leave.var = frame.label;
-  if (frame.result != nullptr) {
-    if (type.isGeneric() && value->type.kind == type.kind && !type.element) frame.result->type = value->type;
-    store(context, ir::use(frame.result, stmt.range), value, stmt.range, stmt.value->range);
-  } else if (givesValue) {
-    leave.value = coerce(context, type, value, stmt.value->range);
-  } else if (name == "main") {
-    leave.value = ir::zero(TypeKind::Int);
-  }
-  context.emit(std::move(leave));
-}
-
 void lowerBody(Context& context) {
   for (const ast::Stmt* child : context.frame->function->body->children) lowerStatement(context, *child);
 }
@@ -335,20 +229,6 @@ void endWithReturn(ir::Function& function) {
 
 void checkUncalled(Context& context, const ast::Function& function) {
   Invocation(context, function, nullptr, {}).run();
-}
-
-bool checkArgumentCount(Context& context, const ast::Expr& call, size_t least, size_t most) {
-  const size_t count = call.operands.size() - 1;
-  if (count >= least && count <= most) return true;
-  const std::string bound = least == most ? "" : count < least ? "at least " : "at most ";
-  const ast::Name& name = call.operands[0]->name;
-  Diagnostic& diagnostic = context.diagnostics.report(
-      Diag::ArgumentCount, call.range,
-      {name.str(), bound + std::to_string(count < least ? least : most), std::to_string(count)});
-  const auto own = context.outline->functions.find(name.text);
-  if (own != context.outline->functions.end())
-    diagnostic.note(Diag::DeclaredHere, own->second->head.name.range, {name.str()});
-  return false;
 }
 
 }  // namespace fal::sema

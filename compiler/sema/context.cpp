@@ -1,9 +1,5 @@
 #include "compiler/sema/context.h"
 
-#include <llvm/ADT/StringRef.h>
-
-#include <algorithm>
-
 #include "compiler/sema/lowering.h"
 
 namespace fal::sema {
@@ -18,42 +14,6 @@ void noteCalls(Diagnostic& diagnostic, const Frame* frame) {
   for (; frame != nullptr && diagnostic.notes.size() < maxCallNotes; frame = frame->caller)
     if (frame->call.file != 0)
       diagnostic.note(Diag::CalledFromHere, frame->call, {frame->function->head.name.str()});
-}
-
-/// Fal's word for one that other graph libraries use, if it is among the `candidates`; or nothing.
-std::string translated(std::string word, const std::vector<std::string>& candidates) {
-  static const std::map<std::string_view, std::string_view> words = {{"nodes", "points"},
-                                                                     {"vertices", "points"},
-                                                                     {"numnodes", "npoints"},
-                                                                     {"numvertices", "npoints"},
-                                                                     {"numedges", "nedges"},
-                                                                     {"neighbors", "nbrs"},
-                                                                     {"neighbours", "nbrs"},
-                                                                     {"outneighbors", "outnbrs"},
-                                                                     {"outneighbours", "outnbrs"},
-                                                                     {"successors", "outnbrs"},
-                                                                     {"inneighbors", "innbrs"},
-                                                                     {"inneighbours", "innbrs"},
-                                                                     {"predecessors", "innbrs"},
-                                                                     {"degree", "nbrs.size"},
-                                                                     {"outdegree", "outnbrs.size"},
-                                                                     {"indegree", "innbrs.size"},
-                                                                     {"source", "src"},
-                                                                     {"from", "src"},
-                                                                     {"target", "dst"},
-                                                                     {"to", "dst"},
-                                                                     {"weight", "getweight"},
-                                                                     {"append", "add"},
-                                                                     {"pushback", "add"},
-                                                                     {"length", "size"},
-                                                                     {"node", "Point"},
-                                                                     {"vertex", "Point"}};
-  word.erase(std::remove(word.begin(), word.end(), '_'), word.end());
-  const auto found = words.find(word);
-  if (found == words.end()) return "";
-  const std::string_view ours = found->second;
-  const bool applies = std::count(candidates.begin(), candidates.end(), ours.substr(0, ours.find('.'))) != 0;
-  return applies ? std::string(ours) : "";
 }
 
 }  // namespace
@@ -74,7 +34,7 @@ bool Context::requireHost(const std::string& what, SourceRange range) {
   return false;
 }
 
-Override<int> Context::descend(SourceRange range) {
+SaveAndRestore<int> Context::descend(SourceRange range) {
   if (depth_ < maxDepth && ++nodes_ < maxNodes) return {depth_, depth_ + 1};
   if (depth_ < maxDepth) {
     for (const Frame* each = frame; each != nullptr; each = each->caller)
@@ -138,26 +98,15 @@ Var* Context::newVar(const std::string& name, const Type& type, SourceRange rang
   return var;
 }
 
+Var* Context::newParameter(const ast::Declarator& declarator, const Type& type) {
+  return newVar(declarator.name.empty() ? "unused" : declarator.name.str(), type, declarator.name.range);
+}
+
 Expr Context::snapshot(const std::string& name, const Expr& value) {
   if (value->op == Op::Constant) return value;
   Var* var = newVar(name, value->type, value->range);
   emit(ir::declare(var, value));
   return ir::use(var, value->range);
-}
-
-std::string suggestion(std::string_view name, const std::vector<std::string>& candidates) {
-  const std::string wanted = llvm::StringRef(name).lower();
-  // Two letters that have changed places are a distance of two.
-  size_t bound = name.size() < 4 ? name.size() / 3 + 1 : name.size() / 4 + 2;
-  std::string nearest = translated(wanted, candidates);
-  if (!nearest.empty()) bound = 1;
-  for (const std::string& candidate : candidates) {
-    const size_t distance = llvm::StringRef(wanted).edit_distance(llvm::StringRef(candidate).lower());
-    if (distance >= bound || candidate == name) continue;
-    bound = distance;
-    nearest = candidate;
-  }
-  return nearest.empty() ? "" : "; did you mean '" + nearest + "'?";
 }
 
 }  // namespace fal::sema

@@ -2,6 +2,9 @@
 // that receives statements.
 #pragma once
 
+#include <llvm/Support/SaveAndRestore.h>
+
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <optional>
@@ -22,6 +25,7 @@ using ir::Op;
 using ir::Type;
 using ir::TypeKind;
 using ir::Var;
+using llvm::SaveAndRestore;
 
 /// What a name stands for: a value or a type; neither if its declaration was wrong.
 struct Symbol {
@@ -43,9 +47,12 @@ struct JumpTarget {
 
 /// A call whose function is being lowered.
 struct Frame {
+  Frame(const ast::Function* callee, Frame* calledFrom, SourceRange where = {})
+      : function(callee), caller(calledFrom), call(where) {}
+
   /// Null among the globals.
-  const ast::Function* function = nullptr;
-  Frame* caller = nullptr;
+  const ast::Function* function;
+  Frame* caller;
   SourceRange call;
   /// Of the Scope that `return` leaves; null in `main` and in a recursive function.
   Var* label = nullptr;
@@ -72,20 +79,6 @@ struct Setting {
 using LibraryLoader =
     std::function<const Outline*(const std::string& file, const Type& real, SourceRange use)>;
 
-/// Gives a variable another value until the end of the block.
-template <typename T>
-class Override {
- public:
-  Override(T& variable, T value) : variable_(variable), saved_(std::exchange(variable, std::move(value))) {}
-  ~Override() { variable_ = std::move(saved_); }
-  Override(const Override&) = delete;
-  Override& operator=(const Override&) = delete;
-
- private:
-  T& variable_;
-  T saved_;
-};
-
 /// Thrown when a limit on the program's size has been reported.
 struct LimitReached {};
 
@@ -105,7 +98,7 @@ class Context {
   /// Reports `what` if this is a parallel loop.
   bool requireHost(const std::string& what, SourceRange range);
   /// Counts a node against the limits, and a level of nesting for as long as the result lives.
-  Override<int> descend(SourceRange range);
+  SaveAndRestore<int> descend(SourceRange range);
 
   // Names
 
@@ -132,12 +125,13 @@ class Context {
   template <typename Action>
   Block collect(Action action) {
     Block block;
-    const Override<Block*> redirect(out_, &block);
+    const SaveAndRestore<Block*> redirect(out_, &block);
     action();
     return block;
   }
 
   Var* newVar(const std::string& name, const Type& type, SourceRange range);
+  Var* newParameter(const ast::Declarator& declarator, const Type& type);
   /// Declares a variable that holds what `value` is now. A constant needs none.
   Expr snapshot(const std::string& name, const Expr& value);
 
@@ -151,7 +145,7 @@ class Context {
   /// While a library's function is lowered: the program's call, where its failures are reported.
   std::optional<SourceRange> libraryCall;
 
-  Frame globals;
+  Frame globals{nullptr, nullptr};
   Frame* frame = &globals;
   Setting setting;
   /// Set while functions that nobody calls are checked: the graph of all that has no other.
@@ -178,7 +172,9 @@ class Context {
   size_t nodes_ = 0;
 };
 
-/// "; did you mean 'x'?" for the nearest of `candidates`, or nothing if none is near.
-std::string suggestion(std::string_view name, const std::vector<std::string>& candidates);
+/// Whether a mistake has been reported in one of them.
+inline bool anyInvalid(const std::vector<Expr>& exprs) {
+  return std::find(exprs.begin(), exprs.end(), nullptr) != exprs.end();
+}
 
 }  // namespace fal::sema

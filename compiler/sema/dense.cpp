@@ -82,7 +82,7 @@ Expr reshape(Context& context, const Expr& object, const std::vector<const ast::
 
 Expr emitIntrinsic(Context& context, const std::string& function, std::vector<Expr> arguments,
                    int64_t changed, SourceRange range) {
-  if (std::count(arguments.begin(), arguments.end(), nullptr) != 0) return nullptr;
+  if (anyInvalid(arguments)) return nullptr;
   ir::Stmt call =
       ir::action(ir::Action::Intrinsic, nullptr, std::move(arguments), context.libraryCall.value_or(range));
   call.text = function;

@@ -51,7 +51,7 @@ std::string spelled(const std::vector<Signature>& signatures) {
 std::optional<std::vector<Expr>> lowerAll(Context& context, const Call& call) {
   std::vector<Expr> arguments;
   for (size_t i = 0; i < call.count(); ++i) arguments.push_back(lower(context, call[i]));
-  if (std::count(arguments.begin(), arguments.end(), nullptr) != 0) return std::nullopt;
+  if (anyInvalid(arguments)) return std::nullopt;
   return arguments;
 }
 
@@ -76,9 +76,9 @@ Expr invokeInFile(Context& context, const Call& call, const char* file, const ch
                   const Type& real, const std::vector<Expr>& arguments) {
   const Outline* library = context.loadLibrary(file, real, call.range());
   if (library == nullptr) return nullptr;
-  const Override<const Outline*> names(context.outline, library);
-  const Override<std::optional<SourceRange>> place(context.libraryCall,
-                                                   context.libraryCall.value_or(call.range()));
+  const SaveAndRestore<const Outline*> names(context.outline, library);
+  const SaveAndRestore<std::optional<SourceRange>> place(context.libraryCall,
+                                                         context.libraryCall.value_or(call.range()));
   return invoke(context, *library->functions.at(function), call.syntax, arguments);
 }
 
@@ -103,7 +103,7 @@ Expr lowerNative(Context& context, const Call& call, const std::vector<Signature
     argument = writable(context, call[i], argument);
     changed |= int64_t{1} << i;
   }
-  if (std::count(arguments->begin(), arguments->end(), nullptr) != 0) return nullptr;
+  if (anyInvalid(*arguments)) return nullptr;
   if (const size_t number = signature - signatures.begin(); number < bodies.size())
     return invokeInFile(context, call, "lu", bodies[number], *real, *arguments);
   return emitIntrinsic(context, call.name().str(), std::move(*arguments), changed, call.range());

@@ -23,7 +23,7 @@ class Exporter {
 
   void run() {
     const std::vector<Expr> arguments = takeParameters();
-    if (std::count(arguments.begin(), arguments.end(), nullptr) != 0) return;
+    if (anyInvalid(arguments)) return;
     const Expr result = call(arguments);
     if (!result) return;
     const bool givesValue = result->type.kind != TypeKind::Void;
@@ -45,10 +45,8 @@ class Exporter {
   }
 
   std::vector<Expr> takeParameters() {
-    Frame frame;
-    frame.function = &function_;
-    frame.caller = context_.frame;
-    const Override<Frame*> current(context_.frame, &frame);
+    Frame frame(&function_, context_.frame);
+    const SaveAndRestore<Frame*> current(context_.frame, &frame);
     const std::vector<ast::Declarator>& declared = function_.parameters;
     std::vector<Expr> arguments(declared.size());
     parameters_.resize(declared.size());
@@ -57,7 +55,7 @@ class Exporter {
       for (size_t i = 0; i < declared.size(); ++i) {
         if (isGraph(declared[i]) != graphs) continue;
         arguments[i] = takeParameter(declared[i], parameters_[i]);
-        if (!declared[i].name.empty()) context_.bindValue(declared[i].name, arguments[i]);
+        context_.bindValue(declared[i].name, arguments[i]);
       }
     }
     return arguments;
@@ -82,8 +80,7 @@ class Exporter {
       if (!findGraph(parameter.graph)) return refuse(declarator, "this is of no graph that it takes");
       if (!isList(*type)) type->graph = parameter.graph;
     }
-    parameter.var = context_.newVar(declarator.name.empty() ? "unused" : declarator.name.str(),
-                                    withWeights(*type), declarator.name.range);
+    parameter.var = context_.newParameter(declarator, withWeights(*type));
     parameter.givenBack = type->isObject() && type->kind != TypeKind::Graph && !declarator.type->isConst;
     if (type->kind == TypeKind::Graph) graphs_.push_back(parameter.var);
     if (declarator.initial != nullptr && !type->isObject()) {

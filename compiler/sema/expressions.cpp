@@ -1,6 +1,7 @@
 // Names, operators and conversions.
 #include "compiler/sema/builtins.h"
 #include "compiler/sema/lowering.h"
+#include "compiler/sema/suggestions.h"
 
 namespace fal::sema {
 namespace {

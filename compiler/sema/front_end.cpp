@@ -8,6 +8,7 @@
 
 #include "compiler/sema/exported_function.h"
 #include "compiler/sema/lowering.h"
+#include "compiler/sema/suggestions.h"
 #include "compiler/syntax/parser.h"
 #include "compiler/syntax/preprocessor.h"
 

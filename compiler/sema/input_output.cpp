@@ -114,7 +114,7 @@ bool addMessage(Context& context, const Call& call, size_t at, ir::Stmt& stmt) {
       stmt.text += piece.spelled(conversion);
     }
   }
-  return !pieces.empty() && std::count(stmt.arguments.begin(), stmt.arguments.end(), nullptr) == 0;
+  return !pieces.empty() && !anyInvalid(stmt.arguments);
 }
 
 Expr lowerPrint(Context& context, const Call& call) {
@@ -260,7 +260,7 @@ Expr lowerOutput(Context& context, const Call& call) {
               : type.element && !type.isProperty() ? type.element->graph
                                                    : type.graph;
   }
-  if (std::count(things.begin(), things.end(), nullptr) != 0) return nullptr;
+  if (anyInvalid(things)) return nullptr;
   if (things.size() == 1 && things[0]->type.isDense() && things[0]->type.kind != TypeKind::Batch)
     return emitIntrinsic(context, "output", things, 0, call.range());
   if (!isOutputForm(things)) return context.fail(Diag::BadOutput, call.range());

@@ -68,7 +68,7 @@ void emitLoop(Context& context, const Things& things, const Type& item, const as
   Setting inner = context.setting;
   inner.inForeach |= isForeach;
   if (parallel) inner.parallelLoop = range;
-  const Override<Setting> setting(context.setting, inner);
+  const SaveAndRestore<Setting> setting(context.setting, inner);
 
   Var* var = context.newVar(name.str(), item, name.range);
   ir::Stmt loop = ir::forEach(things.domain, var, things.object, {}, parallel, range);

@@ -158,15 +158,21 @@ Expr lowerCall(Context& context, const ast::Expr& call, bool used);
 /// Calls a function with arguments that are lowered already.
 Expr invoke(Context& context, const ast::Function& function, const ast::Expr& call,
             std::vector<Expr> arguments);
-void lowerReturn(Context& context, const ast::Stmt& stmt);
 /// Lowers the statements of the current frame's function.
 void lowerBody(Context& context);
 /// A function that runs off its end gives zero.
 void endWithReturn(ir::Function& function);
 /// Checks a function that nobody calls.
 void checkUncalled(Context& context, const ast::Function& function);
-/// Reports unless a call has from `least` to `most` arguments.
-bool checkArgumentCount(Context& context, const ast::Expr& call, size_t least, size_t most);
+
+// arguments.cpp
+
+/// Reports unless a call has from `least` to `most` arguments, and then points out the `function`, if given.
+bool checkArgumentCount(Context& context, const ast::Expr& call, size_t least, size_t most,
+                        const ast::Function* function = nullptr);
+/// Converts an argument for each parameter of the current frame's function, and binds the parameter to it. A
+/// null one becomes the default, or is made up if there is no `call`. Gives whether all are valid.
+bool bindArguments(Context& context, const ast::Expr* call, std::vector<Expr>& arguments);
 
 // main_function.cpp
 

@@ -82,10 +82,8 @@ void bindTyped(Context& context, const ast::Function& main) {
 }  // namespace
 
 void lowerMain(Context& context, const ast::Function& main) {
-  Frame frame;
-  frame.function = &main;
-  frame.caller = context.frame;
-  const Override<Frame*> current(context.frame, &frame);
+  Frame frame(&main, context.frame);
+  const SaveAndRestore<Frame*> current(context.frame, &frame);
   context.called.insert(&main);
   frame.resultType = resolve(context, main.head);
   if (frame.resultType && *frame.resultType != TypeKind::Void && *frame.resultType != TypeKind::Int)

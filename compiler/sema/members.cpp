@@ -3,6 +3,7 @@
 
 #include "compiler/sema/builtins.h"
 #include "compiler/sema/lowering.h"
+#include "compiler/sema/suggestions.h"
 
 namespace fal::sema {
 namespace {
@@ -181,7 +182,7 @@ Expr indexValue(Context& context, const Expr& base, const ast::Expr& expr) {
     const TypeKind key = kind == TypeKind::PointProperty ? TypeKind::Point : TypeKind::Edge;
     return elementOf(context, base->var, lowerWhole(context, key, *expr.operands[1]), expr.range);
   }
-  const bool isArgv = base->op == Op::Argument && kind == TypeKind::Void;
+  const bool isArgv = isArgumentList(base);
   const bool indexable =
       isArgv || kind == TypeKind::Array || kind == TypeKind::Collection || kind == TypeKind::String;
   if (!require(context, base, indexable, "an array, a property, a collection or a matrix",

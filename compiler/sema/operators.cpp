@@ -137,10 +137,11 @@ Expr settled(const Expr& expr) { return settledWith(expr, expr); }
 
 Expr nothing() { return ir::makeExpr(Op::Zero, TypeKind::Void, {}); }
 Expr argumentList() { return ir::makeExpr(Op::Argument, TypeKind::Void, {}); }
+bool isArgumentList(const Expr& expr) { return expr->op == Op::Argument && expr->operands.empty(); }
 
 std::string describe(const Expr& expr) {
   if (isOpen(expr)) return mayBeNone(expr) ? "NONE" : "INF";
-  return expr->op == Op::Argument && expr->operands.empty() ? "char*[]" : toString(expr->type);
+  return isArgumentList(expr) ? "char*[]" : toString(expr->type);
 }
 
 bool isWhole(const Type& type) { return type.isScalar() && !type.isFloating(); }

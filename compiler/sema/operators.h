@@ -18,6 +18,7 @@ ir::Expr settled(const ir::Expr& expr);
 ir::Expr nothing();
 /// `argv`.
 ir::Expr argumentList();
+bool isArgumentList(const ir::Expr& expr);
 /// An expression's type, for a message.
 std::string describe(const ir::Expr& expr);
 

@@ -78,6 +78,35 @@ void lowerJump(Context& context, const ast::Stmt& stmt) {
   context.emit(std::move(jump));
 }
 
+void lowerReturn(Context& context, const ast::Stmt& stmt) {
+  const Frame& frame = *context.frame;
+  const std::string name = frame.function->head.name.str();
+  const bool inParallel = std::any_of(frame.targets.begin(), frame.targets.end(),
+                                      [](const JumpTarget& each) { return each.parallel; });
+  if (inParallel && context.standIn == nullptr)
+    context.failInCall(Diag::LeavesParallelLoop, stmt.range, {"return"});
+  Expr value = stmt.value != nullptr ? lower(context, *stmt.value) : nothing();
+  if (!value || !frame.resultType) return;
+
+  const Type& type = *frame.resultType;
+  const bool givesValue = value->type.kind != TypeKind::Void || value->op != Op::Zero;
+  if (givesValue ? type.kind == TypeKind::Void : type.kind != TypeKind::Void && name != "main") {
+    context.fail(Diag::BadReturn, stmt.range, {name, givesValue ? "not return a value" : "return a value"});
+    return;
+  }
+  ir::Stmt leave = ir::jump(frame.label != nullptr ? ir::StmtKind::Exit : ir::StmtKind::Return, stmt.range);
+  leave.var = frame.label;
+  if (frame.result != nullptr) {
+    if (type.isGeneric() && value->type.kind == type.kind && !type.element) frame.result->type = value->type;
+    store(context, ir::use(frame.result, stmt.range), value, stmt.range, stmt.value->range);
+  } else if (givesValue) {
+    leave.value = coerce(context, type, value, stmt.value->range);
+  } else if (name == "main") {
+    leave.value = ir::zero(TypeKind::Int);
+  }
+  context.emit(std::move(leave));
+}
+
 /// A balanced `||`, which stays shallow however many cases there are.
 Expr anyOf(const std::vector<Expr>& tests, size_t begin, size_t end) {
   if (end - begin <= 1) return begin == end ? ir::boolean(false) : tests[begin];

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "compiler/sema/lowering.h"
+#include "compiler/sema/suggestions.h"
 
 namespace fal::sema {
 namespace {
