@@ -48,7 +48,7 @@ void storeObject(Context& context, const Expr& target, const Expr& value, Source
 bool isImplicitLocal(const Context& context, const ast::Expr& expr, bool used) {
   const ast::Expr& target = *expr.operands[0];
   return used && expr.kind == ExprKind::Assign && target.kind == ExprKind::Name &&
-         context.lookup(target.name.text) == nullptr;
+         context.lookup(target.name) == nullptr;
 }
 
 /// Whether `target += value`, whose result is used, must be one Update, because other iterations may do the
@@ -130,7 +130,7 @@ Expr writable(Context& context, const ast::Expr& expr, const Expr& target) {
   if (!target) return nullptr;
   const ast::Expr* root = &expr;
   while (root->kind == ExprKind::Member || root->kind == ExprKind::Index) root = root->operands[0];
-  const Symbol* symbol = root->kind == ExprKind::Name ? context.lookup(root->name.text) : nullptr;
+  const Symbol* symbol = root->kind == ExprKind::Name ? context.lookup(root->name) : nullptr;
   if (symbol != nullptr && symbol->readOnly &&
       ir::placeRoot(symbol->value)->var == ir::placeRoot(target)->var) {
     context.diagnostics.report(Diag::ReadOnly, expr.range, {root->name.str()})

@@ -63,7 +63,7 @@ class Invocation {
   const ast::Declarator& parameter(size_t i) const { return function_.parameters[i]; }
   std::string name() const { return function_.head.name.str(); }
   void rebind(size_t i, const Expr& value) {
-    if (!parameter(i).name.empty()) frame_.scopes[0][parameter(i).name.str()].value = value;
+    if (!parameter(i).name.empty()) frame_.scopes[0].find(parameter(i).name.text)->second.value = value;
   }
 
   void copyArgument(size_t i) {
@@ -211,9 +211,9 @@ Expr lowerCall(Context& context, const ast::Expr& call, bool used) {
   }
   if (callee.kind != ast::ExprKind::Name)
     return context.fail(Diag::Expected, callee.range, {"the name of a function"});
-  const auto found = context.outline->functions.find(callee.name.text);
-  return found != context.outline->functions.end() ? callFunction(context, *found->second, call)
-                                                   : callBuiltin(context, nullptr, call, used);
+  const ast::Function* function = context.findFunction(callee.name);
+  return function != nullptr ? callFunction(context, *function, call)
+                             : callBuiltin(context, nullptr, call, used);
 }
 
 void lowerBody(Context& context) {

@@ -44,23 +44,33 @@ SaveAndRestore<int> Context::descend(SourceRange range) {
   throw LimitReached();
 }
 
-const Symbol* Context::lookup(std::string_view name) const {
+const Symbol* Context::lookup(const ast::Name& name) const {
   for (const Frame* each : {static_cast<const Frame*>(frame), &globals}) {
     if (each == &globals && libraryCall) break;
-    for (auto scope = each->scopes.rbegin(); scope != each->scopes.rend(); ++scope)
-      if (const auto found = scope->find(name); found != scope->end()) return &found->second;
+    for (auto scope = each->scopes.rbegin(); scope != each->scopes.rend(); ++scope) {
+      const auto [first, last] = scope->equal_range(name.text);
+      if (first == last) continue;
+      std::vector<SourceRange> places;
+      for (auto entry = first; entry != last; ++entry) places.push_back(entry->second.range);
+      return &std::next(first, outline->imports.choose(name.text, name.range, places, diagnostics))->second;
+    }
   }
   return nullptr;
 }
 
 void Context::bind(const ast::Name& name, Symbol symbol, const std::string& prefix) {
   if (name.empty()) return;
+  const std::string key = prefix + name.str();
+  Names& scope = frame->scopes.back();
+  for (auto [entry, end] = scope.equal_range(key); entry != end; ++entry) {
+    Symbol& earlier = entry->second;
+    if (earlier.range.file != name.range.file) continue;
+    diagnostics.report(Diag::Redefinition, name.range, {key}).note(Diag::DeclaredHere, earlier.range, {key});
+    earlier = {nullptr, std::nullopt, false, earlier.range};
+    return;
+  }
   symbol.range = name.range;
-  const auto [entry, isNew] = frame->scopes.back().emplace(prefix + name.str(), symbol);
-  if (isNew) return;
-  diagnostics.report(Diag::Redefinition, name.range, {entry->first})
-      .note(Diag::DeclaredHere, entry->second.range, {entry->first});
-  entry->second = {};
+  scope.emplace(key, std::move(symbol));
 }
 
 void Context::bindValue(const ast::Name& name, Expr value, bool readOnly) {

@@ -35,8 +35,8 @@ struct Symbol {
   SourceRange range;
 };
 
-/// A struct's name is kept as `struct name`.
-using Names = std::map<std::string, Symbol, std::less<>>;
+/// A struct's name is kept as `struct name`. A name may have an entry for each file.
+using Names = std::multimap<std::string, Symbol, std::less<>>;
 
 /// A loop or a switch that encloses the statement being lowered.
 struct JumpTarget {
@@ -102,8 +102,10 @@ class Context {
 
   // Names
 
-  const Symbol* lookup(std::string_view name) const;
-  /// Into the innermost scope. A name that is there already is reported.
+  /// What a name means where it stands; null if nothing.
+  const Symbol* lookup(const ast::Name& name) const;
+  const ast::Function* findFunction(const ast::Name& name) const { return outline->find(name, diagnostics); }
+  /// Into the innermost scope. A name that its file has put there already is reported.
   void bind(const ast::Name& name, Symbol symbol, const std::string& prefix = "");
   void bindValue(const ast::Name& name, Expr value, bool readOnly = false);
   std::vector<std::string> visibleNames(bool types) const;

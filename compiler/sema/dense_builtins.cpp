@@ -79,7 +79,7 @@ Expr invokeInFile(Context& context, const Call& call, const char* file, const ch
   const SaveAndRestore<const Outline*> names(context.outline, library);
   const SaveAndRestore<std::optional<SourceRange>> place(context.libraryCall,
                                                          context.libraryCall.value_or(call.range()));
-  return invoke(context, *library->functions.at(function), call.syntax, arguments);
+  return invoke(context, *library->functions.find(function)->second, call.syntax, arguments);
 }
 
 Expr lowerNative(Context& context, const Call& call, const std::vector<Signature>& signatures,

@@ -63,7 +63,7 @@ class Exporter {
 
   bool isGraph(const ast::Declarator& declarator) const {
     if (declarator.type->form != ast::TypeForm::Named) return declarator.type->kind == TypeKind::Graph;
-    const Symbol* alias = context_.lookup(declarator.type->name.text);
+    const Symbol* alias = context_.lookup(declarator.type->name);
     return alias != nullptr ? alias->type && alias->type->kind == TypeKind::Graph
                             : declarator.type->name.text == "Ratings";
   }

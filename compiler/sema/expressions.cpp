@@ -199,7 +199,7 @@ Expr lowerCondition(Context& context, const ast::Expr& expr) {
 }
 
 Expr lowerName(Context& context, const ast::Name& name) {
-  const Symbol* symbol = context.lookup(name.text);
+  const Symbol* symbol = context.lookup(name);
   const Expr value = symbol != nullptr ? symbol->value : builtinConstant(name.text);
   if (value) {
     ir::ExprNode node = *value;
@@ -212,7 +212,7 @@ Expr lowerName(Context& context, const ast::Name& name) {
     return symbol->type
                ? context.fail(Diag::NotAValue, name.range, {"'" + name.str() + "' is a type, not a value"})
                : nullptr;
-  if (context.outline->functions.count(name.text) != 0)
+  if (context.findFunction(name) != nullptr)
     return context.fail(Diag::NotAValue, name.range,
                         {"'" + name.str() + "' is a function, and can only be called"});
   std::vector<std::string> known = context.visibleNames(false);

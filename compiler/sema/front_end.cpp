@@ -21,15 +21,15 @@ void lowerProgram(sema::Context& context, const ast::Program& program, unsigned 
       context.module.functions.emplace_back(ir::Function{"main", {file, 0, 0}, ir::TypeKind::Int, {}, {}});
   main.body = context.collect([&] {
     for (const ast::Declaration* global : program.globals) lowerDeclaration(context, *global);
-    const auto found = context.outline->functions.find("main");
+    const ast::Function* found = context.findFunction({"main", main.range});
     if (exported != nullptr) {
       main.range = exported->head.name.range;
       lowerExported(context, *exported);
-    } else if (found == context.outline->functions.end()) {
+    } else if (found == nullptr) {
       context.fail(Diag::NoMain, main.range);
     } else {
-      main.range = found->second->head.name.range;
-      lowerMain(context, *found->second);
+      main.range = found->head.name.range;
+      lowerMain(context, *found);
     }
   });
   sema::endWithReturn(main);
@@ -74,14 +74,14 @@ class Libraries {
   void parse(const std::string& name, const std::string& define, SourceRange use, Library& library) {
     const std::string path = "dense/" + name + ".fal";
     std::string why = "the standard library is not known";
-    const std::optional<unsigned> file =
-        options_.importFolders.empty() ? std::nullopt
-                                       : sources_.addFile(options_.importFolders.back() + "/" + path, why);
+    const std::optional<unsigned> file = options_.standardLibrary.empty()
+                                             ? std::nullopt
+                                             : sources_.addFile(options_.standardLibrary + "/" + path, why);
     if (!file) {
       diagnostics_.report(Diag::ImportNotFound, use, {path, why});
       return;
     }
-    syntax::Tokens tokens = syntax::preprocess(sources_, *file, {define}, {}, library.program, diagnostics_);
+    syntax::Tokens tokens = syntax::preprocess(sources_, *file, {{define}}, library.program, diagnostics_);
     if (syntax::parseProgram(std::move(tokens), library.program, diagnostics_))
       library.outline = sema::outlineOf(library.program, diagnostics_);
   }
@@ -97,8 +97,7 @@ class Unit {
  public:
   Unit(Sources& sources, unsigned file, const SourceOptions& options, Diagnostics& diagnostics)
       : sources_(sources), file_(file), diagnostics_(diagnostics), libraries_(sources, options, diagnostics) {
-    syntax::Tokens tokens =
-        syntax::preprocess(sources, file, options.defines, options.importFolders, program_, diagnostics);
+    syntax::Tokens tokens = syntax::preprocess(sources, file, options, program_, diagnostics);
     llvm::MD5 digest;
     for (const syntax::Token& token : tokens) digest.update(std::string(token.text) + ' ');
     llvm::MD5::MD5Result sum;
@@ -117,8 +116,9 @@ class Unit {
       const ast::Name& name = function.head.name;
       if (name.text == "main") continue;
       known.push_back(name.str());
-      if (names.empty() ? name.range.file == file_ && !function.head.type->isStatic
-                        : std::count(names.begin(), names.end(), name.text) != 0)
+      const bool wanted = names.empty() ? name.range.file == file_ && !function.head.type->isStatic
+                                        : std::count(names.begin(), names.end(), name.text) != 0;
+      if (wanted && outline_->find({name.text, {file_, 0, 0}}, diagnostics_) == &function)
         chosen.push_back(&function);
     }
     const auto refuse = [&](const std::string& why) {

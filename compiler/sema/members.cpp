@@ -103,7 +103,7 @@ Expr unknownMember(Context& context, const Expr& object, const ast::Name& name) 
   const bool added = context.outline->additions.count(name.text) != 0;
   if (added && kind != TypeKind::Graph && graphOf(context, object, name.range) == nullptr) return nullptr;
   for (const auto& addition : context.outline->additions) known.emplace_back(addition.first);
-  const Symbol* variable = context.lookup(name.text);
+  const Symbol* variable = context.lookup(name);
   std::string hint = suggestion(name.text, known);
   if (variable != nullptr && variable->value && variable->value->type.isProperty())
     hint = "; did you mean '" + name.str() + "[...]'?";

@@ -11,7 +11,12 @@
 namespace fal::sema {
 
 struct Outline {
-  std::map<std::string_view, const ast::Function*> functions;
+  /// The function that a name means where it stands; null if there is none.
+  const ast::Function* find(const ast::Name& name, Diagnostics& diagnostics) const;
+
+  syntax::Imports imports;
+  /// A name may have one in each file.
+  std::multimap<std::string_view, const ast::Function*> functions;
   /// Those that can reach a call of themselves.
   std::set<const ast::Function*> recursive;
   /// Those whose body is `return e;`, where `e` changes nothing.
@@ -22,7 +27,7 @@ struct Outline {
   std::multimap<std::string_view, const ast::Expr*> additions;
 };
 
-/// Reports functions that are defined twice.
+/// Reports functions that are defined twice in one file.
 Outline outlineOf(const ast::Program& program, Diagnostics& diagnostics);
 
 }  // namespace fal::sema

@@ -51,13 +51,17 @@ bool checkElement(Context& context, const std::string& holder, const Type& eleme
 }
 
 /// As in C++, which Falcon's programs become, a struct's name is a type by itself too.
-const Symbol* typeSymbol(const Context& context, const std::string& name) {
-  const Symbol* symbol = context.lookup(name);
-  return symbol != nullptr ? symbol : context.lookup("struct " + name);
+const Symbol* typeSymbol(const Context& context, const ast::Name& name) {
+  const Symbol* plain = context.lookup(name);
+  if (plain != nullptr && plain->range.file == name.range.file) return plain;
+  const Symbol* record = context.lookup({"struct " + name.str(), name.range});
+  if (plain == nullptr || record == nullptr) return plain != nullptr ? plain : record;
+  return context.outline->imports.prefers(name.range.file, record->range.file, plain->range.file) ? record
+                                                                                                  : plain;
 }
 
 MaybeType namedType(Context& context, const std::string& name, SourceRange range) {
-  const Symbol* symbol = typeSymbol(context, name);
+  const Symbol* symbol = typeSymbol(context, {name, range});
   if (symbol != nullptr && !symbol->value) return symbol->type;
   static const std::map<std::string_view, TypeKind> predeclared = {
       {"FILE", TypeKind::File},     {"Id", TypeKind::String},     {"size_t", TypeKind::ULong},
@@ -106,7 +110,7 @@ MaybeType structType(Context& context, const ast::Type& type) {
   if (context.structs.count(&type) == 0) context.structs.emplace(&type, defineStruct(context, type));
   const MaybeType& defined = context.structs.at(&type);
   // Each declarator of one declaration comes here.
-  const Symbol* earlier = context.lookup(name);
+  const Symbol* earlier = context.lookup({name, type.range});
   if (earlier == nullptr || earlier->type != defined)
     context.bind(type.name, {nullptr, defined, false, {}}, "struct ");
   return defined;
@@ -167,7 +171,7 @@ MaybeType resolveBase(Context& context, const ast::Type& type) {
     case ast::TypeForm::Named: return namedType(context, type.name.str(), type.range);
     case ast::TypeForm::Struct: return structType(context, type);
     case ast::TypeForm::CopyOf: {
-      const Symbol* model = context.lookup(type.name.text);
+      const Symbol* model = context.lookup(type.name);
       if (model != nullptr && model->value && model->value->type.isDense()) return model->value->type;
       const Var* graph = namedGraph(context, type.name);
       return graph != nullptr ? MaybeType(graph->type) : std::nullopt;
@@ -219,7 +223,7 @@ MaybeType resolveVariable(Context& context, const ast::Declarator& declarator) {
 
 bool namesType(const Context& context, const ast::Expr& expr) {
   if (expr.kind != ast::ExprKind::Name) return expr.kind == ast::ExprKind::Type;
-  const Symbol* symbol = typeSymbol(context, expr.name.str());
+  const Symbol* symbol = typeSymbol(context, expr.name);
   return symbol != nullptr && symbol->type;
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "compiler/ir/expr.h"
+#include "compiler/syntax/imports.h"
 
 namespace fal::ast {
 
@@ -147,6 +148,7 @@ struct Function {
 struct Program {
   std::vector<const Declaration*> globals;
   std::deque<Function> functions;
+  syntax::Imports imports;
 
   std::deque<Type> types;
   std::deque<Declaration> declarations;

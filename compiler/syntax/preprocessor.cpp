@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <set>
+#include <map>
 
 #include "compiler/syntax/literals.h"
 #include "compiler/syntax/macros.h"
@@ -34,10 +34,10 @@ fs::path identityOf(const fs::path& path) {
 
 class Preprocessor {
  public:
-  Preprocessor(Sources& sources, const std::vector<std::string>& importFolders, ast::Program& program,
+  Preprocessor(Sources& sources, const SourceOptions& options, ast::Program& program,
                Diagnostics& diagnostics)
       : sources_(sources),
-        importFolders_(importFolders),
+        options_(options),
         program_(program),
         diagnostics_(diagnostics),
         macros_(program.spellings, diagnostics) {}
@@ -55,7 +55,9 @@ class Preprocessor {
   }
 
   void read(unsigned file) {
-    seen_.insert(identityOf(pathOf(file)));
+    files_.emplace(identityOf(pathOf(file)), file);
+    if (std::error_code absent; fs::equivalent(pathOf(file).parent_path(), options_.standardLibrary, absent))
+      program_.imports.markStandard(file);
     const Tokens tokens = tokenize(sources_.text(file), file);
     std::vector<Conditional> open;
     for (auto next = tokens.begin(); next != tokens.end();) {
@@ -172,26 +174,31 @@ class Preprocessor {
     const fs::path importer = pathOf(name.range.file);
     const std::string fileName = std::string(name.text) + ".fal";
     std::vector<fs::path> folders = {importer.parent_path()};
-    folders.insert(folders.end(), importFolders_.begin(), importFolders_.end());
+    folders.insert(folders.end(), options_.importFolders.begin(), options_.importFolders.end());
+    if (!options_.standardLibrary.empty()) folders.emplace_back(options_.standardLibrary);
     std::string why = "it is not beside this file, in an -I folder or in the standard library";
     for (const fs::path& folder : folders) {
       const fs::path path = folder / fileName;
       std::error_code ignored;
       // A program may have the name of the library that it imports.
       if (!fs::exists(path, ignored) || identityOf(path) == identityOf(importer)) continue;
-      if (seen_.count(identityOf(path)) != 0) return;
-      if (const std::optional<unsigned> file = sources_.addFile(path.string(), why)) return read(*file);
-      break;
+      if (const auto known = files_.find(identityOf(path)); known != files_.end())
+        return program_.imports.add(name.range.file, known->second);
+      const std::optional<unsigned> file = sources_.addFile(path.string(), why);
+      if (!file) break;
+      program_.imports.add(name.range.file, *file);
+      return read(*file);
     }
     diagnostics_.report(Diag::ImportNotFound, name.range, {fileName, why});
   }
 
   Sources& sources_;
-  const std::vector<std::string>& importFolders_;
+  const SourceOptions& options_;
   ast::Program& program_;
   Diagnostics& diagnostics_;
   Macros macros_;
-  std::set<fs::path> seen_;
+  /// The files that have been read, by their identity.
+  std::map<fs::path, unsigned> files_;
   /// Read since the last directive, and not yet expanded.
   Tokens text_;
   Tokens output_;
@@ -199,11 +206,10 @@ class Preprocessor {
 
 }  // namespace
 
-Tokens preprocess(Sources& sources, unsigned file, const std::vector<std::string>& defines,
-                  const std::vector<std::string>& importFolders, ast::Program& program,
+Tokens preprocess(Sources& sources, unsigned file, const SourceOptions& options, ast::Program& program,
                   Diagnostics& diagnostics) {
-  Preprocessor preprocessor(sources, importFolders, program, diagnostics);
-  for (const std::string& define : defines) preprocessor.defineOption(define);
+  Preprocessor preprocessor(sources, options, program, diagnostics);
+  for (const std::string& define : options.defines) preprocessor.defineOption(define);
   preprocessor.read(file);
   return preprocessor.takeOutput();
 }

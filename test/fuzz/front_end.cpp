@@ -9,7 +9,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   fal::Sources sources;
   fal::Diagnostics diagnostics;
   const unsigned file = sources.addText("fuzz.fal", {data, size});
-  const auto module = fal::readProgram(sources, file, {{}, {FALC_STDLIB}}, diagnostics);
+  const auto module = fal::readProgram(sources, file, {{}, {}, FALC_STDLIB}, diagnostics);
   if (module && fal::runPipeline(*module, sources, {size % 4 != 0, nullptr}, diagnostics)) {
     fal::generate(*module, sources);
     fal::explain(*module, sources);

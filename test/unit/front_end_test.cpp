@@ -3,6 +3,7 @@
 #include <catch2/catch.hpp>
 #include <filesystem>
 #include <fstream>
+#include <map>
 #include <random>
 
 #include "compiler/ir/verify.h"
@@ -146,16 +147,46 @@ TEST_CASE("a macro that names itself is expanded once, and an empty argument is 
   CHECK(ir::isConstant(program.valueOf("x"), 2));
 }
 
-TEST_CASE("a file is imported once, and shares its macros and types") {
-  const auto folder =
+/// A folder of files to import.
+struct ImportFolder {
+  explicit ImportFolder(const std::map<std::string, std::string>& files) {
+    std::filesystem::create_directories(path);
+    for (const auto& [name, text] : files) std::ofstream(path / (name + ".fal")) << text;
+  }
+  ~ImportFolder() { std::filesystem::remove_all(path); }
+
+  Compiled compile(const std::string& text) const { return Compiled(text, {{}, {path.string()}}); }
+
+  std::filesystem::path path =
       std::filesystem::temp_directory_path() / ("fal-import-" + std::to_string(std::random_device()()));
-  std::filesystem::create_directories(folder);
-  std::ofstream(folder / "library.fal") << "typedef long Count;\nCount scaled(int n) { return n * SCALE; }\n";
-  const Compiled program(
-      "#define SCALE 3\nimport library;\nimport library;\nvoid main() { Count x = (Count)-scaled(2); }",
-      {{}, {folder.string()}});
-  std::filesystem::remove_all(folder);
+};
+
+TEST_CASE("a file is imported once, and shares its macros and types") {
+  const ImportFolder folder(
+      {{"library", "typedef long Count; Count scaled(int n) { return n * SCALE; }"}, {"empty", ""}});
+  const Compiled program = folder.compile(
+      "#define SCALE 3\nimport library;\nimport empty;\nimport library;\nvoid main() { Count x = "
+      "(Count)-scaled(2); }");
   CHECK(ir::isConstant(program.valueOf("x"), -6));
+}
+
+TEST_CASE("a name means the nearest of its definitions") {
+  const ImportFolder folder(
+      {{"one", "const int N = 1; int helper() { return N; } int one() { return helper(); }"},
+       {"two", "const int N = 2; int helper() { return N; } int two() { return helper(); }"},
+       {"far", "import two; int far() { return helper(); }"},
+       {"pairs", "struct Pair { int a, b; }; int size() { return sizeof(Pair); }"}});
+  const auto value = [&](const std::string& head, const std::string& expression) {
+    return folder.compile(head + "void main() { int x = " + expression + "; }").valueOf("x")->integer;
+  };
+  CHECK(value("import one; import two;", "10 * one() + two()") == 12);
+  CHECK(value("import far; import one;", "100 * far() + 10 * helper() + N") == 211);
+  CHECK(value("import one; const int N = 5; int helper() { return 7; }", "100 * helper() + 10 * N + one()") ==
+        751);
+  CHECK(value("import pairs; typedef char Pair;", "10 * size() + sizeof(Pair)") == 81);
+  for (const std::string use : {"helper()", "N"})
+    CHECK_THAT(folder.compile("import one; import two; void main() { int x = " + use + "; }").messages,
+               Catch::Contains("[AmbiguousName]"));
 }
 
 TEST_CASE("the words that Fal adds are not reserved") {

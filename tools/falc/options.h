@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/sema/front_end.h"
+#include "compiler/source/source_options.h"
 
 namespace fal {
 

@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "compiler/pipeline.h"
+#include "compiler/sema/front_end.h"
 #include "tools/falc/failure.h"
 
 namespace fal {
@@ -17,7 +18,7 @@ std::vector<std::unique_ptr<ir::Module>> translate(Sources& sources, const Optio
   if (!file) throw Failure("cannot read " + options.program + ": " + why);
 
   SourceOptions sourceOptions = options.source;
-  sourceOptions.importFolders.push_back(installation.stdlib);
+  sourceOptions.standardLibrary = installation.stdlib;
   const PipelineOptions pipelineOptions{options.optimise, options.dumpIr ? &std::cerr : nullptr};
   Diagnostics diagnostics;
   std::vector<std::unique_ptr<ir::Module>> modules;
