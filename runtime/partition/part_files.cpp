@@ -6,9 +6,9 @@
 #include <filesystem>
 #include <fstream>
 
-#include "runtime/base/cache_folder.h"
 #include "runtime/base/error.h"
 #include "runtime/base/text.h"
+#include "runtime/base/user_folders.h"
 #include "runtime/io/streams/destination.h"
 #include "runtime/io/text/text_file.h"
 

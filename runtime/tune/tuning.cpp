@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <charconv>
-#include <cstdlib>
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "runtime/base/error.h"
+#include "runtime/base/user_folders.h"
 #include "runtime/device/stable_hash.h"
 #include "runtime/io/write/output.h"
 
@@ -18,18 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int formatVersion = 1;
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
-/// Empty if the user has no home.
-fs::path tuningFolder() {
-  if (!variable("FALC_TUNING").empty()) return variable("FALC_TUNING");
-  if (!variable("XDG_CONFIG_HOME").empty()) return fs::path(variable("XDG_CONFIG_HOME")) / "falc/tuning";
-  return variable("HOME").empty() ? fs::path() : fs::path(variable("HOME")) / ".config/falc/tuning";
-}
 
 std::map<std::string, int64_t> parseParameters(const std::string& list) {
   std::map<std::string, int64_t> values;
@@ -52,7 +40,7 @@ Tuning::Tuning(const cl::Device& device)
                             device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
                             cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>(),
                             device.getInfo<CL_DRIVER_VERSION>())),
-      overrides_(parseParameters(variable("FALC_PARAMETERS"))) {
+      overrides_(parseParameters(environmentVariable("FALC_PARAMETERS"))) {
   if (const fs::path folder = tuningFolder(); !folder.empty())
     file_ = folder / fmt::format("{:016x}.json", stableHash(identity_));
   load();

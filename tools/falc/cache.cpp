@@ -10,7 +10,7 @@
 #include <cstring>
 #include <fstream>
 
-#include "runtime/base/cache_folder.h"
+#include "runtime/base/user_folders.h"
 #include "tools/falc/failure.h"
 #include "tools/falc/files.h"
 #include "tools/falc/host_compiler.h"
@@ -25,8 +25,9 @@ constexpr std::chrono::hours keptFor(30 * 24);
 
 fs::path makeCacheFolder() {
   try {
-    if (rt::cacheFolder().empty()) throw Failure("there is no home folder");
-    fs::path folder = fs::absolute(rt::cacheFolder()) / "programs";
+    const fs::path cache = rt::cacheFolder();
+    if (cache.empty()) throw Failure("there is no home folder");
+    fs::path folder = fs::absolute(cache) / "programs";
     makeFolder(folder);
     return folder;
   } catch (const Failure& failure) {

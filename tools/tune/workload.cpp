@@ -13,6 +13,7 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "runtime/base/user_folders.h"
 #include "runtime/device/group_settings.h"
 #include "runtime/driver/tiles.h"
 #include "tools/tune/texts.h"
@@ -91,8 +92,7 @@ rt::TuningSearch Workload::search() {
 
 /// The geometric mean over the graphs, so that each counts alike.
 double Workload::seconds() {
-  const char* inherited = std::getenv("FALC_PARAMETERS");
-  std::string values = inherited != nullptr ? inherited : "";
+  std::string values = rt::environmentVariable("FALC_PARAMETERS");
   for (const rt::TunedParameter& parameter : parameters_)
     values += fmt::format("{}{}={}", values.empty() || values.back() == ',' ? "" : ",", parameter.name,
                           device_.tuning().value(parameter.name, parameter.choices.front()));
