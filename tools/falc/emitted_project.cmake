@@ -21,7 +21,7 @@ if(FALC_MPI_LIBRARY)
   target_link_libraries(${program} PRIVATE "${FALC_MPI_LIBRARY}" MPI::MPI_C)
 endif()
 target_link_libraries(${program} PRIVATE "${FALC_RUNTIME_LIBRARY}" OpenCL::OpenCL LibArchive::LibArchive
-                                         ZLIB::ZLIB ${ZSTD_LIBRARY} OpenMP::OpenMP_CXX)
+                                         ZLIB::ZLIB ${ZSTD_LIBRARY} OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 
 if(NOT for_fpga)
   return()

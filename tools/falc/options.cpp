@@ -154,7 +154,7 @@ Options parseOptions(int argc, char** argv) {
   options.optimise = !plain;
   options.dumpIr = dumpIr;
   options.output = output;
-  options.schedule = schedule;
+  options.forFpga = schedule == "fpga";
   options.mpi = mpi;
   options.name = stem;
   options.library = library;
@@ -164,6 +164,8 @@ Options parseOptions(int argc, char** argv) {
   if (build && output.empty()) throw Failure("'falc build' needs -o and the executable to write");
   if ((emit || generate) && output.empty())
     throw Failure("'falc " + name + "' needs -o and the folder to write");
+  if (!schedule.empty() && schedule != "cpu" && schedule != "gpu" && schedule != "fpga")
+    throw Failure("--schedule takes cpu, gpu or fpga, not '" + schedule + "'");
   if (!exports.empty() && !library) throw Failure("--export goes with --library");
   return options;
 }

@@ -20,8 +20,8 @@ struct Options {
   bool mpi = false;
   /// Of `run`; 0 for no MPI.
   int ranks = 0;
-  /// Of `emit`; empty for all that build from source.
-  std::string schedule;
+  /// Of `emit`. The other schedules build their kernels from source, and need no more files.
+  bool forFpga = false;
   /// Of `generate`: the stem of the files, whether they are a library, and its functions if not all.
   std::string name;
   bool library = false;

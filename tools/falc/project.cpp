@@ -48,21 +48,17 @@ fs::path writeSources(const Project& project, const fs::path& folder) {
 }
 
 void emitProject(const Project& project, const Installation& installation, const fs::path& folder,
-                 const std::string& schedule) {
-  if (!schedule.empty() && schedule != "cpu" && schedule != "gpu" && schedule != "fpga")
-    throw Failure("--schedule takes cpu, gpu or fpga, not '" + schedule + "'");
+                 bool forFpga) {
   const fs::path lists = folder / "CMakeLists.txt";
   refuseForeignFile(lists);
   makeFolder(folder);
   writeSources(project, folder);
-  if (schedule == "fpga")
-    writeFile(folder / "fpga_kernels.cl", rt::offlineSource(project.code.fpgaLibraries));
-  const std::string head =
-      fmt::format(settings, fmt::arg("signature", signature), fmt::arg("name", project.name),
-                  fmt::arg("fpga", schedule == "fpga"), fmt::arg("flags", configured::hostFlags),
-                  fmt::arg("include", installation.includeFolder.string()),
-                  fmt::arg("mpi", installation.mpiLibrary.string()),
-                  fmt::arg("library", installation.runtimeLibrary.string()));
+  if (forFpga) writeFile(folder / "fpga_kernels.cl", rt::offlineSource(project.code.fpgaLibraries));
+  const std::string head = fmt::format(
+      settings, fmt::arg("signature", signature), fmt::arg("name", project.name), fmt::arg("fpga", forFpga),
+      fmt::arg("flags", configured::hostFlags), fmt::arg("include", installation.includeFolder.string()),
+      fmt::arg("mpi", installation.mpiLibrary.string()),
+      fmt::arg("library", installation.runtimeLibrary.string()));
   writeFile(lists, head + configured::emittedProject);
 }
 

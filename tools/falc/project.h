@@ -18,10 +18,10 @@ struct Project {
 /// Writes the host code and the kernels, and gives the path of the file to compile.
 std::filesystem::path writeSources(const Project& project, const std::filesystem::path& folder);
 
-/// Writes the sources and a CMakeLists.txt that builds them against this installation's runtime. For the
-/// `schedule` fpga, it also writes the kernels for offline compilation, and targets for the vendors'
+/// Writes the sources and a CMakeLists.txt that builds them against this installation's runtime. For an
+/// FPGA, it also writes the kernels for offline compilation, and targets for the vendors'
 /// compilers.
 void emitProject(const Project& project, const Installation& installation,
-                 const std::filesystem::path& folder, const std::string& schedule = "");
+                 const std::filesystem::path& folder, bool forFpga);
 
 }  // namespace fal
