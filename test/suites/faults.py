@@ -123,6 +123,18 @@ def interrupted(folder):
 
 
 @fault_test
+def interrupted_tuning(folder):
+    env = {"TMPDIR": folder, "FALC_TUNING": folder / "tuning"}
+    process = start(FALC, "tune", "--quick", "--only", "graph", env=env)
+    while not any(folder.glob(".falc-*/*.falg")) and process.poll() is None:
+        time.sleep(0.005)
+    os.killpg(process.pid, signal.SIGINT)
+    require(finish(process).status != 0, "Ctrl-C did not stop the search")
+    left = [path for path in folder.rglob("*") if path.is_file()]
+    require(not left, f"Ctrl-C during the search left {left}")
+
+
+@fault_test
 def many_at_once(folder):
     arguments, env = _counting(folder)
     count = 20 if EXHAUSTIVE else 4

@@ -42,6 +42,8 @@ ScratchFolder::ScratchFolder(const fs::path& parent) {
   }
 }
 
+bool ScratchFolder::interrupted() { return heldSignal != 0; }
+
 ScratchFolder::~ScratchFolder() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);

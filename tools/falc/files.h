@@ -20,6 +20,8 @@ class ScratchFolder {
   ScratchFolder& operator=(const ScratchFolder&) = delete;
 
   const std::filesystem::path& path() const { return path_; }
+  /// Whether a signal is waiting, so that long work should give up.
+  static bool interrupted();
 
  private:
   std::filesystem::path path_;

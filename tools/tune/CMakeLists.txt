@@ -11,7 +11,7 @@ add_custom_command(
   VERBATIM)
 
 # `falc tune` hands over to this program, which lies beside it.
-add_executable(falc-tune main.cpp probes.cpp workload.cpp tune_texts.inc)
+add_executable(falc-tune main.cpp probes.cpp workload.cpp ../falc/files.cpp tune_texts.inc)
 target_include_directories(falc-tune PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(falc-tune PRIVATE fal_runtime fmt::fmt)
 falc_build_in_batches(falc-tune)

@@ -19,6 +19,7 @@ struct Options {
   int scale = 0;
   bool quick = false;
 
+  int graphScale() const { return scale > 0 ? scale : quick ? 14 : 22; }
   bool wants(const std::string& part) const { return std::count(parts.begin(), parts.end(), part) != 0; }
 };
 
@@ -43,9 +44,7 @@ void tuneDevice(const cl::Device& handle, const Options& options) {
   if (options.wants("graph")) {
     Workload workload(device,
                       {"--device", std::to_string(number), "--schedule", rt::nameOf(device.schedule())},
-                      options.scale > 0 ? options.scale
-                      : options.quick   ? 14
-                                        : 22);
+                      options.graphScale());
     searchAndReport(workload.search(), device.tuning());
   }
   if (options.wants("dense"))
@@ -64,7 +63,7 @@ int run(int argc, char** argv) {
   app.add_option("--only", options.parts, "Some of the parts, with commas between")
       ->delimiter(',')
       ->check(CLI::IsMember(options.parts));
-  app.add_option("--scale", options.scale, "The graphs have 2^SCALE points (default: 22)")
+  app.add_option("--scale", options.scale, "The graphs have 2^SCALE points (default: 22, or 14 with --quick)")
       ->check(CLI::Range(6, 28));
   app.add_flag("--quick", options.quick, "Measure briefly, on small inputs: a rough answer");
   app.footer("Examples:\n  falc tune --device gpu\n  falc tune --quick");

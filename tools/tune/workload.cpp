@@ -16,6 +16,7 @@
 #include "runtime/base/user_folders.h"
 #include "runtime/device/group_settings.h"
 #include "runtime/driver/tiles.h"
+#include "tools/falc/failure.h"
 #include "tools/tune/texts.h"
 
 namespace fal::tune {
@@ -44,7 +45,10 @@ void runChild(std::vector<std::string> words, const std::string& parameters, con
   posix_spawn_file_actions_destroy(&actions);
   if (failure != 0) throw rt::Error(fmt::format("cannot start {}: {}", words[0], std::strerror(failure)));
   int status = 0;
-  if (waitpid(child, &status, 0) == child && status == 0) return;
+  const bool succeeded = waitpid(child, &status, 0) == child && status == 0;
+  // Not an rt::Error, which the search would take for a choice that the device cannot run.
+  if (ScratchFolder::interrupted()) throw Failure("interrupted");
+  if (succeeded) return;
   std::ostringstream said;
   said << std::ifstream(log).rdbuf();
   throw rt::Error(
@@ -53,34 +57,22 @@ void runChild(std::vector<std::string> words, const std::string& parameters, con
 
 }  // namespace
 
-Workload::Folder::Folder() {
-  std::string name = fs::temp_directory_path() / "falc-tune-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr)
-    throw rt::Error(fmt::format("cannot make {}: {}", name, std::strerror(errno)));
-  path = name;
-}
-
-Workload::Folder::~Folder() {
-  std::error_code ignored;
-  fs::remove_all(path, ignored);
-}
-
 Workload::Workload(rt::Device& device, std::vector<std::string> deviceOptions, int scale)
-    : device_(device), options_(std::move(deviceOptions)) {
+    : device_(device), options_(std::move(deviceOptions)), folder_(fs::temp_directory_path()) {
   const fs::path programs = fs::read_symlink("/proc/self/exe").parent_path();
-  const fs::path log = folder_.path / "log";
+  const fs::path log = folder_.path() / "log";
   program_ = programs / "falc-tune-workload";
   if (!fs::exists(program_)) {
-    const fs::path source = folder_.path / "workload.fal";
-    std::ofstream(source) << workloadSource;
-    program_ = folder_.path / "workload";
+    const fs::path source = folder_.path() / "workload.fal";
+    writeFile(source, workloadSource);
+    program_ = folder_.path() / "workload";
     runChild({programs / "falc", "build", source, "-o", program_}, "", log);
   }
   const bool gpu = device.schedule() == rt::Schedule::Gpu;
   parameters_ = gpu ? rt::groupParameters(device) : std::vector{rt::tileParameter()};
   if (!gpu) options_.emplace_back("--sums-only");
   for (const std::string shape : {"social", gpu ? "road" : "uniform"}) {
-    graphs_.push_back(folder_.path / (shape + ".falg"));
+    graphs_.push_back(folder_.path() / (shape + ".falg"));
     runChild({programs / "falc-graph", "generate", shape, std::to_string(scale), graphs_.back()}, "", log);
   }
 }
@@ -96,12 +88,12 @@ double Workload::seconds() {
   for (const rt::TunedParameter& parameter : parameters_)
     values += fmt::format("{}{}={}", values.empty() || values.back() == ',' ? "" : ",", parameter.name,
                           device_.tuning().value(parameter.name, parameter.choices.front()));
-  const fs::path stats = folder_.path / "stats.json";
+  const fs::path stats = folder_.path() / "stats.json";
   double product = 1;
   for (const fs::path& graph : graphs_) {
     std::vector<std::string> words = {program_, graph, "--repeat", "4", "--stats", stats};
     words.insert(words.end(), options_.begin(), options_.end());
-    runChild(words, values, folder_.path / "log");
+    runChild(words, values, folder_.path() / "log");
     const std::vector<double> times = nlohmann::json::parse(std::ifstream(stats)).at("run_seconds");
     product *= *std::min_element(times.begin(), times.end());
   }

@@ -7,6 +7,7 @@
 
 #include "runtime/device/device.h"
 #include "runtime/tune/search.h"
+#include "tools/falc/files.h"
 
 namespace fal::tune {
 
@@ -20,21 +21,12 @@ class Workload {
   rt::TuningSearch search();
 
  private:
-  struct Folder {
-    Folder();
-    ~Folder();
-    Folder(const Folder&) = delete;
-    Folder& operator=(const Folder&) = delete;
-
-    std::filesystem::path path;
-  };
-
   double seconds();
 
   rt::Device& device_;
   std::vector<std::string> options_;
   std::vector<rt::TunedParameter> parameters_;
-  Folder folder_;
+  ScratchFolder folder_;
   std::filesystem::path program_;
   std::vector<std::filesystem::path> graphs_;
 };
