@@ -200,7 +200,12 @@ Expr lowerCondition(Context& context, const ast::Expr& expr) {
 
 Expr lowerName(Context& context, const ast::Name& name) {
   const Symbol* symbol = context.lookup(name);
-  const Expr value = symbol != nullptr ? symbol->value : builtinConstant(name.text);
+  const Expr builtin = builtinConstant(name.text);
+  const syntax::Imports& imports = context.outline->imports;
+  if (builtin && symbol != nullptr && imports.isStandard(name.range.file) &&
+      !imports.isStandard(symbol->range.file))
+    context.diagnostics.report(Diag::ReplacedConstant, symbol->range, {name.str()});
+  const Expr value = symbol != nullptr ? symbol->value : builtin;
   if (value) {
     ir::ExprNode node = *value;
     node.range = name.range;

@@ -26,6 +26,7 @@ std::string quoted(const Tokens& tokens) {
 
 void Macros::define(const Tokens& line, bool fixed) {
   Macro macro;
+  macro.range = line[0].range;
   macro.fixed = fixed;
   macro.takesArguments = line.size() > 1 && line[1].text == "(" && line[1].range.begin == line[0].range.end;
   auto next = line.begin() + 1;

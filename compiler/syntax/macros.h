@@ -19,10 +19,13 @@ class Macros {
   void define(const Tokens& line, bool fixed);
   void undefine(std::string_view name);
   bool isDefined(std::string_view name) const { return macros_.count(name) != 0; }
+  /// Where a macro that is defined has its name.
+  SourceRange definitionOf(std::string_view name) const { return macros_.at(name).range; }
   Tokens expand(const Tokens& input);
 
  private:
   struct Macro {
+    SourceRange range;
     bool takesArguments = false;
     /// Its last parameter is `__VA_ARGS__`.
     bool variadic = false;

@@ -75,6 +75,7 @@ class Preprocessor {
         importFile(next[1]);
         next += 3;
       } else {
+        warnIfReplaced(*next);
         text_.push_back(*next++);
       }
     }
@@ -95,6 +96,14 @@ class Preprocessor {
 
   static bool isLive(const std::vector<Conditional>& open) { return open.empty() || open.back().live; }
   fs::path pathOf(unsigned file) const { return sources_.position({file, 0, 0}).path; }
+
+  /// C programs often define these for themselves.
+  void warnIfReplaced(const Token& token) {
+    if ((token.text == "INF" || token.text == "NONE") && macros_.isDefined(token.text) &&
+        program_.imports.isStandard(token.range.file))
+      diagnostics_.report(Diag::ReplacedConstant, macros_.definitionOf(token.text),
+                          {std::string(token.text)});
+  }
 
   void flush() {
     const Tokens expanded = macros_.expand(text_);
