@@ -36,7 +36,7 @@ target_compile_definitions(fal_cold PRIVATE FMT_HEADER_ONLY)
 target_include_directories(fal_cold PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(fal_cold PRIVATE OpenCL::OpenCL OpenMP::OpenMP_CXX)
 
-file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS change/*.cpp driver/*.cpp partition/*.cpp
+file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS change/*.cpp driver/*.cpp partition/*.cpp storage/*.cpp
      ${PROJECT_SOURCE_DIR}/stdlib/dense/*.cpp)
 add_library(fal_runtime STATIC ${runtime_sources} $<TARGET_OBJECTS:fal_cold> $<TARGET_OBJECTS:fal_kernel_text>
                                $<TARGET_OBJECTS:fal_graph>)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/change/changing_graph.h"
-#include "runtime/driver/graph_view.h"
+#include "runtime/storage/graph_view.h"
 
 namespace fal::rt {
 

@@ -5,10 +5,10 @@
 
 #include "runtime/base/error.h"
 #include "runtime/base/parallel.h"
-#include "runtime/driver/graph_parts.h"
 #include "runtime/graph/transform.h"
 #include "runtime/graph/weights.h"
 #include "runtime/program/host_prelude.h"
+#include "runtime/storage/graph_parts.h"
 
 namespace fal::rt {
 

@@ -1,6 +1,6 @@
 // Whole graphs in checkpoints.
 #include "runtime/base/bytes.h"
-#include "runtime/driver/graph_data.h"
+#include "runtime/storage/graph_data.h"
 
 namespace fal::rt {
 namespace {

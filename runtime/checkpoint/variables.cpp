@@ -9,9 +9,9 @@
 
 #include "runtime/base/bytes.h"
 #include "runtime/base/text.h"
-#include "runtime/driver/graph_data.h"
 #include "runtime/program/containers.h"
 #include "runtime/program/session.h"
+#include "runtime/storage/graph_data.h"
 
 namespace fal::rt {
 namespace {

@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "runtime/base/stopwatch.h"
-#include "runtime/driver/graph_data.h"
 #include "runtime/driver/sections.h"
+#include "runtime/storage/graph_data.h"
 
 namespace fal::rt {
 namespace {
@@ -176,7 +176,7 @@ std::optional<int> Driver::attempt(const RegionCall& call, History& history, con
     for (int local = 0; local < placement->deal().localCount(); ++local)
       placement->launcher(local).build(kernels_, call.kernel, !placement->direct());
     // Else a rank's wait for another's build would count as running.
-    if (!std::exchange(history.built, true)) partitions_.transport().gathered(0);
+    if (!std::exchange(history.built, true)) partitions_.transport().barrier();
   }
   const bool mayRunAgain = std::any_of(call.bindings.begin(), call.bindings.end(), canRunOutOfRoom);
   if (mayRunAgain) placement->takeSnapshot();

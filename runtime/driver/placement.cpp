@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "runtime/driver/graph_data.h"
+#include "runtime/storage/graph_data.h"
 
 namespace fal::rt {
 

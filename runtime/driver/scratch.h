@@ -4,8 +4,8 @@
 #include <map>
 #include <memory>
 
-#include "runtime/driver/graph_view.h"
 #include "runtime/driver/launcher.h"
+#include "runtime/storage/graph_view.h"
 
 namespace fal::rt {
 

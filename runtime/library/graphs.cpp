@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "runtime/driver/graph_data.h"
 #include "runtime/graph/builder.h"
 #include "runtime/graph/transform.h"
 #include "runtime/library/embedding.h"
 #include "runtime/program/session.h"
+#include "runtime/storage/graph_data.h"
 
 namespace falc {
 namespace {

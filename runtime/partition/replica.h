@@ -1,9 +1,9 @@
 // A store that is not by point, of which every partition has all.
 #pragma once
 
-#include "runtime/driver/store.h"
 #include "runtime/partition/merging.h"
 #include "runtime/partition/partitions.h"
+#include "runtime/storage/store.h"
 
 namespace fal::rt {
 

@@ -5,8 +5,8 @@
 
 #include "runtime/base/parallel.h"
 #include "runtime/base/stopwatch.h"
-#include "runtime/driver/whole_graph.h"
 #include "runtime/graph/transform.h"
+#include "runtime/storage/whole_graph.h"
 
 namespace fal::rt {
 namespace {

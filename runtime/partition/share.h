@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "runtime/driver/graph_view.h"
 #include "runtime/partition/layout.h"
+#include "runtime/storage/graph_view.h"
 
 namespace fal::rt {
 

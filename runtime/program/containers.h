@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "runtime/driver/store.h"
 #include "runtime/program/graph.h"
+#include "runtime/storage/store.h"
 
 namespace fal::rt {
 

@@ -6,10 +6,10 @@
 #include "runtime/base/error.h"
 #include "runtime/base/stopwatch.h"
 #include "runtime/checkpoint/checkpoints.h"
-#include "runtime/driver/graph_data.h"
 #include "runtime/observe/monitor.h"
 #include "runtime/program/graph.h"
 #include "runtime/program/session.h"
+#include "runtime/storage/graph_data.h"
 
 namespace fal::rt {
 

@@ -4,12 +4,12 @@
 
 #include "runtime/base/error.h"
 #include "runtime/base/stopwatch.h"
-#include "runtime/driver/graph_data.h"
 #include "runtime/graph/transform.h"
 #include "runtime/io/read/read_properties.h"
 #include "runtime/io/write/write_graph.h"
 #include "runtime/program/containers.h"
 #include "runtime/program/session.h"
+#include "runtime/storage/graph_data.h"
 
 namespace fal::rt {
 

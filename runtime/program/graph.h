@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "runtime/driver/graph_origin.h"
-#include "runtime/driver/graph_parts.h"
 #include "runtime/driver/region.h"
 #include "runtime/graph/topology.h"
 #include "runtime/program/host_prelude.h"
+#include "runtime/storage/graph_origin.h"
+#include "runtime/storage/graph_parts.h"
 
 namespace fal::rt {
 

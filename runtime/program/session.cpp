@@ -8,10 +8,10 @@
 #include "runtime/base/error.h"
 #include "runtime/base/stopwatch.h"
 #include "runtime/checkpoint/checkpoints.h"
-#include "runtime/driver/graph_data.h"
 #include "runtime/observe/monitor.h"
 #include "runtime/partition/host_share.h"
 #include "runtime/program/stack.h"
+#include "runtime/storage/graph_data.h"
 
 namespace fal::rt {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "runtime/device/kernel_source.h"
 #include "runtime/driver/failure.h"
-#include "runtime/driver/tiles.h"
 #include "runtime/kernels/layout.h"
+#include "runtime/storage/tiles.h"
 
 namespace fal::rt {
 namespace {

@@ -1,4 +1,4 @@
-// How the driver fails. Any other exception that reaches `main` is a bug in falc.
+// How `falc` fails. Any other exception that reaches `main` is a bug in falc.
 #pragma once
 
 #include <stdexcept>

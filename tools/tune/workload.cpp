@@ -15,7 +15,7 @@
 
 #include "runtime/base/user_folders.h"
 #include "runtime/device/group_settings.h"
-#include "runtime/driver/tiles.h"
+#include "runtime/storage/tiles.h"
 #include "tools/falc/failure.h"
 #include "tools/tune/texts.h"
 

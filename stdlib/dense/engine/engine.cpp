@@ -76,12 +76,9 @@ void Engine::drain() const noexcept {
   clFinish(device_.memory().transfers()());
 }
 
-Engine::~Engine() {
-  drain();
-  stats_.peakDeviceBytes = std::max(stats_.peakDeviceBytes, static_cast<int64_t>(device_.memory().peak()));
-}
+Engine::~Engine() { drain(); }
 
-bool Engine::onCpu() const { return (device_.handle().getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0; }
+bool Engine::onCpu() const { return classOf(device_.handle()) == Schedule::Cpu; }
 
 double Engine::pivotTolerance() const { return 4 * (type_ == ScalarType::Float ? FLT_EPSILON : DBL_EPSILON); }
 

@@ -1,4 +1,4 @@
-#include "runtime/driver/store.h"
+#include "runtime/storage/store.h"
 
 #include <cstring>
 #include <utility>

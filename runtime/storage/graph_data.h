@@ -2,11 +2,11 @@
 #pragma once
 
 #include "runtime/change/changed_arrays.h"
-#include "runtime/driver/graph_origin.h"
-#include "runtime/driver/whole_graph.h"
 #include "runtime/io/read/slab.h"
 #include "runtime/partition/distribution.h"
 #include "runtime/partition/exchange_plan.h"
+#include "runtime/storage/graph_origin.h"
+#include "runtime/storage/whole_graph.h"
 
 namespace fal::rt {
 

@@ -1,4 +1,4 @@
-#include "runtime/driver/graph_data.h"
+#include "runtime/storage/graph_data.h"
 
 #include <algorithm>
 #include <limits>

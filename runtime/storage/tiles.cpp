@@ -1,4 +1,4 @@
-#include "runtime/driver/tiles.h"
+#include "runtime/storage/tiles.h"
 
 #include <algorithm>
 #include <numeric>

@@ -1,4 +1,4 @@
-#include "runtime/driver/graph_view.h"
+#include "runtime/storage/graph_view.h"
 
 #include "runtime/base/stopwatch.h"
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "runtime/driver/graph_view.h"
+#include "runtime/storage/graph_view.h"
 
 namespace fal::rt {
 

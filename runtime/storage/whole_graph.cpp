@@ -1,4 +1,4 @@
-#include "runtime/driver/whole_graph.h"
+#include "runtime/storage/whole_graph.h"
 
 #include <algorithm>
 

@@ -6,10 +6,10 @@
 
 #include "runtime/base/stats.h"
 #include "runtime/device/device.h"
-#include "runtime/driver/graph_parts.h"
-#include "runtime/driver/tiles.h"
 #include "runtime/graph/topology.h"
 #include "runtime/kernels/layout.h"
+#include "runtime/storage/graph_parts.h"
+#include "runtime/storage/tiles.h"
 
 namespace fal::rt {
 
