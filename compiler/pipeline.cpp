@@ -64,7 +64,7 @@ bool runPipeline(ir::Module& module, const Sources& sources, const PipelineOptio
 
   // What the printers spell out.
   always("privatise", ir::privatise);
-  always("split-stages", ir::splitStages);
+  always("split-stages", [&](ir::Module& each) { ir::splitStages(each, options.optimise); });
   always("expand-updates", ir::expandUpdates);
   always("assign-slots", ir::assignSlots);
   always("resume-steps", ir::resumeSteps);

@@ -107,7 +107,8 @@ void pollInSteps(Module& module);
 void privatise(Module& module);
 
 /// Cuts each stage into the functions that its skeleton calls. It fills the folder stages/.
-void splitStages(Module& module);
+/// With `sifts`, a sweep may test a run of its points before it visits them.
+void splitStages(Module& module, bool sifts);
 
 /// Spells updates out as plain statements or as atomic exchanges.
 void expandUpdates(Module& module);

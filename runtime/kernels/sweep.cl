@@ -6,6 +6,9 @@
 // and either FAL_GRAPH, whose points are the items, or:
 //   count(c)              how many there are; the partitions take runs of them, in order
 //   FAL_RECEIVES          if instead each partition has items of its own, which an exchange brought
+// FAL_SIFTS if many points may have nothing to do:
+//   filter(c, p)          false only for such a point
+//   fetch_point(c, p)     prefetches its lists
 
 #ifdef FAL_RECEIVES
 #define FAL_IS_USED FAL_PARTITIONED
@@ -39,4 +42,5 @@ FAL_INLINE long FAL_STAGE(plan)(FAL_CONTEXT* c) {
 #include "stage_end.cl"
 #undef FAL_ITEM_COST
 #undef FAL_RECEIVES
+#undef FAL_SIFTS
 #undef FAL_IS_USED

@@ -141,6 +141,17 @@ TEST_CASE("points are sorted by level only if the loop leaves their keys alone")
   CHECK_FALSE(sorted("if (k == 5) foreach (p In g.points) x[p]++;"));
 }
 
+TEST_CASE("a sweep is sifted unless one point's write can let another in") {
+  const auto sifted = [](const std::string& body) {
+    Program program("foreach (p In g.points) (x[p] > k)" + body);
+    REQUIRE(program.compile());
+    return explain(*program.module, program.sources).find("sifted") != std::string::npos;
+  };
+  CHECK(sifted("foreach (t In p.outnbrs) y[t]++;"));
+  CHECK_FALSE(sifted("foreach (t In p.outnbrs) MAX(x[t], x[p]);"));
+  CHECK_FALSE(sifted("y[p] = 1;"));
+}
+
 TEST_CASE("only a count that a degree bounds loses its overflow check") {
   const auto wraps = [](const std::string& count) {
     Program program("foreach (p In g.points) {" + count + "y[p] = n; }");

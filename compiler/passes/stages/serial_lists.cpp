@@ -58,10 +58,44 @@ Block listPrefetches(const Stmt& list, bool later) {
   return {fetch(Direction::Out), ifThen(directed, {fetch(Direction::In)})};
 }
 
-void walkSerially(Module& module, Stmt& loop) {
+Block ownListPrefetches(const Block& block, const Stmt& loop) {
+  Block fetches;
+  walk(block, [&](const Stmt& stmt) {
+    if (isNeighbourLoopOf(stmt, loop) && !isMarking(stmt)) append(fetches, listPrefetches(stmt, false));
+  });
+  return fetches;
+}
+
+Expr sieveFor(const Stmt& loop) {
+  // A body without loops or unions may be vectorised as it is.
+  const auto isDear = [](const Stmt& stmt) { return isLoop(stmt) || isAction(stmt, Action::Union); };
+  if (loop.domain != Domain::Points || !anyStmt(loop.body, isDear) || jumpsOut(loop.body, StmtKind::Continue))
+    return nullptr;
+  const Effects effects(loop);
+  // A value that passes from point to point within one sweep would need a round for each step.
+  const auto isSteady = [&](const Var* var) {
+    if (effects.isLocal(var)) return var == loop.var;
+    return var->type.kind == TypeKind::Set || !effects.any([&](const Access& access) {
+      return access.field.var == var && access.writes() && access.where != Where::Own;
+    });
+  };
+  const std::vector<Expr> guards = guardsOf(loop.body, effects);
+  Expr sieve;
+  for (const Expr& guard : guards) {
+    // The program itself evaluates the first for every point.
+    const Expr safe = &guard == &guards.front() ? guard : withoutChecks(guard, {loop.var});
+    if (!safe || !usesOnly(safe, isSteady)) continue;
+    sieve = sieve ? binary(Op::BitAnd, sieve, convert(TypeKind::Int, safe)) : convert(TypeKind::Int, safe);
+  }
+  const auto varies = [](const Expr& part) { return part->op == Op::Element || part->op == Op::Find; };
+  return sieve && anyExpr(sieve, varies) ? convert(TypeKind::Bool, sieve) : nullptr;
+}
+
+void walkSerially(Module& module, Stmt& loop, bool sifted) {
   expand(loop.body, [&](Stmt&& stmt, Block& out) {
     if (isNeighbourLoop(stmt)) {
-      if (isNeighbourLoopOf(stmt, loop) && !isMarking(stmt)) append(out, listPrefetches(stmt, true));
+      if (!sifted && isNeighbourLoopOf(stmt, loop) && !isMarking(stmt))
+        append(out, listPrefetches(stmt, true));
       if (std::optional<Stmt> ahead = prefetcherFor(module, stmt)) out.push_back(std::move(*ahead));
       stopAtBound(stmt);
     }

@@ -24,8 +24,17 @@ const char* itemCost(const Block& body) {
   return anyStmt(body, isLoop) ? "32" : "1";
 }
 
-void splitSweep(Module& module, Stage& stage) {
-  walkSerially(module, stage.loop);
+void splitSweep(Module& module, Stage& stage, bool sifts) {
+  const Expr sieve = sifts ? sieveFor(stage.loop) : nullptr;
+  if (sieve) {
+    stage.settings.push_back({"FAL_SIFTS"});
+    addFunction(stage, "filter", TypeKind::Bool, {stage.loop.var}, {returning(sieve)});
+    addFunction(stage, "fetch_point", TypeKind::Void, {stage.loop.var},
+                ownListPrefetches(stage.loop.body, stage.loop));
+    stage.loop.remarks.emplace_back(
+        "sifted: a CPU tests a run of points without branches, and then visits those that pass");
+  }
+  walkSerially(module, stage.loop, sieve != nullptr);
   stage.settings.push_back({"FAL_ITEM_COST", itemCost(stage.loop.body)});
   if (stage.loop.domain == Domain::Points)
     addGraphSetting(stage);
@@ -67,11 +76,7 @@ class FrontierSplitter {
     const bool split = cut(std::move(stage_.loop.body));
     Block fetches = prefetches(point);
     // The skeleton sees to the list that it walks itself.
-    for (const Block* rest : {&begin_, &end_})
-      walk(*rest, [&](const Stmt& stmt) {
-        if (isNeighbourLoopOf(stmt, original_) && !isMarking(stmt))
-          append(fetches, listPrefetches(stmt, false));
-      });
+    for (const Block* rest : {&begin_, &end_}) append(fetches, ownListPrefetches(*rest, original_));
     addFunction(stage_, "fetch_point", TypeKind::Void, {point}, std::move(fetches));
     if (split) describeNeighbourLoop();
     std::vector<Var*> parameters = {point};
@@ -251,7 +256,7 @@ class FrontierSplitter {
 
 }  // namespace
 
-void splitStages(Module& module) {
+void splitStages(Module& module, bool sifts) {
   for (const auto& region : module.regions)
     for (Stage& stage : region->stages) {
       combineLanes(module, *region, stage);
@@ -261,7 +266,7 @@ void splitStages(Module& module) {
       else if (stage.tiles)
         splitTiles(module, stage);
       else
-        splitSweep(module, stage);
+        splitSweep(module, stage, sifts);
       stage.loop.body.clear();
     }
 }
