@@ -16,8 +16,8 @@
 #else
 #define APART static __attribute__((noinline))
 #endif
-#define UNROLLED _Pragma("unroll")
-#define UNROLLED_TWICE _Pragma("unroll 2")
+#define UNROLLED_FOR _Pragma("unroll") for
+#define TWICE_UNROLLED_FOR _Pragma("unroll 2") for
 #define JOIN_NOW(a, b) a##b
 #define JOIN(a, b) JOIN_NOW(a, b)
 
@@ -37,6 +37,7 @@ typedef JOIN(REAL, 8) real8;
 #define ANY_ORDER
 #define AS_WRITTEN
 #endif
+#define PLAIN_FOR AS_WRITTEN for
 #define CACHE_LINE (64 / (int)sizeof(real))
 
 typedef struct {

@@ -18,7 +18,7 @@ KERNEL multiply(__global uint* tickets, __global real* scratch, long room, dense
     multiply_square(m, n, k, left, right, result, alpha, beta, slabs);
 #else
     multiply_blocks(m, n, k, job.depth, n, left, right, result, alpha, beta,
-                    job.packs ? scratch + get_group_id(0) * room : 0);
+                    job.packs ? scratch + get_group_id(0) * room : 0, 0);
 #endif
   }
 }
@@ -70,10 +70,11 @@ KERNEL copy(__global uint* tickets, long m, long n, int rows, int columns, int s
         for (int j = 0; j < width; ++j) target.at[i * target.row + j] = AT(source, i, j);
       continue;
     }
-    for (int i = 0; i < height; ++i) AS_WRITTEN for (int j = 0; j < width; ++j) {
+    for (int i = 0; i < height; ++i)
+      PLAIN_FOR (int j = 0; j < width; ++j) {
 #endif
       real sum = AT(source, i, j);
-      AS_WRITTEN for (int slice = 1; slice < slices; ++slice) sum += (&AT(source, i, j))[slice * apart];
+      PLAIN_FOR (int slice = 1; slice < slices; ++slice) sum += (&AT(source, i, j))[slice * apart];
       AT(target, i, j) = beta == 0 ? sum : sum + beta * AT(target, i, j);
     }
   }

@@ -4,7 +4,7 @@
 
 // In the columns `first` up to `last`, swaps row i with row `pivots[i]`, for each of `count` rows in turn.
 INLINE void swap_rows_of(view x, long first, long last, __global const int* pivots, long count) {
-  AS_WRITTEN for (long i = 0; i < count; ++i) {
+  PLAIN_FOR (long i = 0; i < count; ++i) {
     __global real* restrict upper = x.at + i * x.row;
     __global real* restrict lower = x.at + pivots[i] * x.row;
     if (pivots[i] == i) continue;
@@ -60,12 +60,12 @@ KERNEL measure_columns(__global uint* tickets, VIEW_PARAMETER(u), long n, int wi
   const view u = VIEW(u);
   EACH_TASK (task, ceiling(n, width)) {
     const long first = task * width, last = min(first + width, n), above = blocks[task].x;
-    AS_WRITTEN for (long i = 0; i < above; ++i) {
-      AS_WRITTEN for (long j = first; j < last; j += CACHE_LINE) PREFETCH(u.at + (i + 4) * u.row + j);
+    PLAIN_FOR (long i = 0; i < above; ++i) {
+      PLAIN_FOR (long j = first; j < last; j += CACHE_LINE) PREFETCH(u.at + (i + 4) * u.row + j);
       EACH_OF_GROUP (j, first, last) sums[j] += fabs(u.at[i * u.row + j]);
     }
     EACH_OF_GROUP (j, first, blocks[task].y ? last : first) {
-      AS_WRITTEN for (long i = 0; i < j - first; ++i) sums[j] += fabs(AT(u, above + i, j));
+      PLAIN_FOR (long i = 0; i < j - first; ++i) sums[j] += fabs(AT(u, above + i, j));
       sums[n + j] = fabs(AT(u, above + j - first, j));
     }
   }
@@ -80,7 +80,7 @@ KERNEL judge_pivots(__global uint* tickets, VIEW_PARAMETER(l), VIEW_PARAMETER(u)
   EACH_TASK (task, ceiling(n, columns)) {
     EACH_OF_GROUP (j, task * columns, min((task + 1) * columns, n)) {
       real sum = 0;
-      AS_WRITTEN for (long i = 0; i < before + j; ++i) sum += fabs(AT(l, j, i) * AT(u, i, j));
+      PLAIN_FOR (long i = 0; i < before + j; ++i) sum += fabs(AT(l, j, i) * AT(u, i, j));
       const real pivot = fabs(AT(u, before + j, j));
       verdicts[j] = !isfinite(pivot) ? DENSE_NOT_FINITE : pivot > tolerance * sum ? DENSE_SOUND : DENSE_NOISE;
     }
@@ -142,44 +142,43 @@ KERNEL factor_strip(__global uint* tickets, __global dense_panel* panel, long ro
 // takes their product with the rest of L from the `rows` of `below`. `room` holds `size` by `n`, packed.
 APART void eliminate(view l, int size, long rows, view x, view below, int n, __global real* room) {
   const panels u = pack(x, size, n, room);
-  AS_WRITTEN for (int j = 0; j < n; j += TILE_COLUMNS) {
+  PLAIN_FOR (int j = 0; j < n; j += TILE_COLUMNS) {
     const panels panel = view_of(u.at + j * u.column, u.row, u.column);
-    AS_WRITTEN for (int top = 0; top < size; top += TILE_ROWS) {
+    PLAIN_FOR (int top = 0; top < size; top += TILE_ROWS) {
       const int end = min(top + TILE_ROWS, size);
       if (top > 0)
         multiply_block(end - top, TILE_COLUMNS, top, corner(l, top, 0), panel, panel.at + top * TILE_COLUMNS,
-                       TILE_COLUMNS, -1, 1);
-      AS_WRITTEN for (int i = top + 1; i < end; ++i) {
+                       TILE_COLUMNS, -1, 1, 0);
+      PLAIN_FOR (int i = top + 1; i < end; ++i) {
         __global real* row = panel.at + i * TILE_COLUMNS;
-        UNROLLED for (int v = 0; v < TILE_COLUMNS; v += LANES) {
+        UNROLLED_FOR (int v = 0; v < TILE_COLUMNS; v += LANES) {
           lanes value = LOAD(row + v);
-          AS_WRITTEN for (int k = top; k < i; ++k) value -=
-              AT(l, i, k) * LOAD(panel.at + k * TILE_COLUMNS + v);
+          PLAIN_FOR (int k = top; k < i; ++k) value -= AT(l, i, k) * LOAD(panel.at + k * TILE_COLUMNS + v);
           STORE(row + v, value);
         }
       }
     }
   }
-  AS_WRITTEN for (int i = 0; i < size; ++i) {
+  PLAIN_FOR (int i = 0; i < size; ++i) {
     __global real* row = x.at + i * x.row;
     int j = 0;
-    AS_WRITTEN for (; j + LANES <= n; j += LANES)
-        STORE(row + j, LOAD(u.at + (j - j % TILE_COLUMNS) * size + i * TILE_COLUMNS + j % TILE_COLUMNS));
-    AS_WRITTEN for (; j < n; ++j) row[j] =
-        u.at[(j - j % TILE_COLUMNS) * size + i * TILE_COLUMNS + j % TILE_COLUMNS];
+    PLAIN_FOR (; j + LANES <= n; j += LANES)
+      STORE(row + j, LOAD(u.at + (j - j % TILE_COLUMNS) * size + i * TILE_COLUMNS + j % TILE_COLUMNS));
+    PLAIN_FOR (; j < n; ++j)
+      row[j] = u.at[(j - j % TILE_COLUMNS) * size + i * TILE_COLUMNS + j % TILE_COLUMNS];
   }
-  multiply_block(rows, n, size, corner(l, size, 0), u, below.at, below.row, -1, 1);
+  multiply_block(rows, n, size, corner(l, size, 0), u, below.at, below.row, -1, 1, 0);
 }
 
 APART void copy_rows(view source, view target, long rows, int n) {
-  AS_WRITTEN for (long i = 0; i < rows; ++i) {
+  PLAIN_FOR (long i = 0; i < rows; ++i) {
     __global const real* from_row = source.at + i * source.row;
     __global real* to_row = target.at + i * target.row;
     PREFETCH(from_row + 8 * source.row);
     PREFETCH(to_row + 8 * target.row);
     int j = 0;
-    AS_WRITTEN for (; j + LANES <= n; j += LANES) STORE(to_row + j, LOAD(from_row + j));
-    AS_WRITTEN for (; j < n; ++j) to_row[j] = from_row[j];
+    PLAIN_FOR (; j + LANES <= n; j += LANES) STORE(to_row + j, LOAD(from_row + j));
+    PLAIN_FOR (; j < n; ++j) to_row[j] = from_row[j];
   }
 }
 
@@ -189,8 +188,9 @@ APART int factor_rows(__global real8* strip, long rows, int n, __global int* piv
   const real8 number = (real8)(0, 1, 2, 3, 4, 5, 6, 7);
   int first_zero = -1;
   long at = 0;
-  AS_WRITTEN for (long i = 1; i < rows; ++i) if (fabs(strip[i].s0) > fabs(strip[at].s0)) at = i;
-  AS_WRITTEN for (int j = 0; j < n; ++j) {
+  PLAIN_FOR (long i = 1; i < rows; ++i)
+    if (fabs(strip[i].s0) > fabs(strip[at].s0)) at = i;
+  PLAIN_FOR (int j = 0; j < n; ++j) {
     pivots[j] = at;
     const real8 top = strip[at];
     strip[at] = strip[j];
@@ -204,7 +204,7 @@ APART int factor_rows(__global real8* strip, long rows, int n, __global int* piv
     const real8 rest = number > (real)j ? top : (real8)0;
     real largest = -1;
     at = j + 1;
-    AS_WRITTEN for (long i = j + 1; i < rows; ++i) {
+    PLAIN_FOR (long i = j + 1; i < rows; ++i) {
       const real factor = values[i * DENSE_STRIP + j] / pivot;
       const real size = fabs(values[i * DENSE_STRIP + next] - factor * beside);
       strip[i] = number == (real)j ? (real8)factor : strip[i] - factor * rest;
@@ -221,20 +221,20 @@ APART void factor_panel(__global dense_panel* panel, long rows, int width, int c
   const view x = view_of(PANEL_VALUES(panel), width, 1);
   const view narrow = view_of((__global real*)strip, DENSE_STRIP, 1);
   panel->first_zero = -1;
-  AS_WRITTEN for (int first = 0; first < width; first += DENSE_STRIP) {
+  PLAIN_FOR (int first = 0; first < width; first += DENSE_STRIP) {
     const int n = min(width - first, DENSE_STRIP), last = first + n;
-    AS_WRITTEN for (long i = 0; n < DENSE_STRIP && i < rows - first; ++i) strip[i] = 0;
+    PLAIN_FOR (long i = 0; n < DENSE_STRIP && i < rows - first; ++i) strip[i] = 0;
     copy_rows(corner(x, first, first), narrow, rows - first, n);
     const int zero = factor_rows(strip, rows - first, n, panel->pivots + first);
     if (zero >= 0 && panel->first_zero < 0) panel->first_zero = first + zero;
     swap_rows_of(corner(x, first, 0), 0, width, panel->pivots + first, n);
     copy_rows(narrow, corner(x, first, first), rows - first, n);
-    AS_WRITTEN for (int j = first; j < last; ++j) panel->pivots[j] += first;
+    PLAIN_FOR (int j = first; j < last; ++j) panel->pivots[j] += first;
 
     const int size = last & -last, top = last - size, end = min(last + size, width);
-    AS_WRITTEN for (int j = last; j < end; j += columns)
-        eliminate(corner(x, top, top), size, rows - last, corner(x, top, j), corner(x, last, j),
-                  min(end - j, columns), room);
+    PLAIN_FOR (int j = last; j < end; j += columns)
+      eliminate(corner(x, top, top), size, rows - last, corner(x, top, j), corner(x, last, j),
+                min(end - j, columns), room);
   }
 }
 
@@ -251,9 +251,9 @@ KERNEL eliminate_panel(__global uint* tickets, __global real* scratch, long room
     long last = task == 0 ? rest : min(first + job.columns, job.to);
     if (task >= updates) first = (task - updates) * swapped, last = min(first + swapped, job.left);
     if (job.whole) swap_rows_of(top, first, last, panel->pivots, job.width);
-    AS_WRITTEN for (long j = first; task < updates && job.width > 0 && j < last; j += job.columns)
-        eliminate(l, job.width, job.rows, corner(top, 0, j), corner(below, 0, j),
-                  min(last - j, (long)job.columns), mine);
+    PLAIN_FOR (long j = first; task < updates && job.width > 0 && j < last; j += job.columns)
+      eliminate(l, job.width, job.rows, corner(top, 0, j), corner(below, 0, j),
+                min(last - j, (long)job.columns), mine);
     if (task > 0 || job.next == 0) continue;
     const view there = corner(below, 0, first), packed = view_of(PANEL_VALUES(next), job.next, 1);
     const long copied = job.whole ? job.next_rows : 0;

@@ -118,9 +118,9 @@ INLINE real4 sums_of(const lanes* x) {
 }
 
 INLINE void add_four(__global real* out, int rank, __global const real* const* y, real4 by) {
-  AS_WRITTEN for (long j = 0; j < rank; j += LANES)
-      STORE(out + j, LOAD(out + j) + by.x * LOAD(y[0] + j) + by.y * LOAD(y[1] + j) + by.z * LOAD(y[2] + j) +
-                         by.w * LOAD(y[3] + j));
+  PLAIN_FOR (long j = 0; j < rank; j += LANES)
+    STORE(out + j, LOAD(out + j) + by.x * LOAD(y[0] + j) + by.y * LOAD(y[1] + j) + by.z * LOAD(y[2] + j) +
+                       by.w * LOAD(y[3] + j));
 }
 
 // Ratings go in runs: first all their products, then all their sums, so that neither waits for the other.
@@ -131,38 +131,38 @@ APART void apply(const equations* given, __global const real* v, real pull, __gl
   const equations copy = *given, *const q = &copy;
   const int rank = q->rank, count = q->rated.count;
   __global const real* y[4];
-  AS_WRITTEN for (long j = 0; j < rank; j += LANES) STORE(out + j, q->penalty * LOAD(v + j));
-  AS_WRITTEN for (int l = 0; q->gram && l < rank; l += 4) {
-    UNROLLED for (int i = 0; i < 4; ++i) y[i] = q->gram + min(l + i, rank - 1) * rank;
+  PLAIN_FOR (long j = 0; j < rank; j += LANES) STORE(out + j, q->penalty * LOAD(v + j));
+  PLAIN_FOR (int l = 0; q->gram && l < rank; l += 4) {
+    UNROLLED_FOR (int i = 0; i < 4; ++i) y[i] = q->gram + min(l + i, rank - 1) * rank;
     add_four(out, rank, y, vload4(0, v + l));
   }
   // A short row is in the cache after its first pass.
   const bool fetches = pull != 0 || (long)count * rank * sizeof(real) > 1 << 18;
-  AS_WRITTEN for (int done = 0; done < count; done += RUN) {
+  PLAIN_FOR (int done = 0; done < count; done += RUN) {
     const int end = min(done + RUN, count);
     real4 terms[RUN / 4];
-    AS_WRITTEN for (int e = done; e < end; e += 4) {
+    PLAIN_FOR (int e = done; e < end; e += 4) {
       lanes products[4];
-      UNROLLED for (int i = 0; i < 4; ++i) {
+      UNROLLED_FOR (int i = 0; i < 4; ++i) {
         y[i] = q->factors + (long)q->rated.others[e + i] * rank;
         products[i] = 0;
       }
-      AS_WRITTEN for (long j = 0; j < rank; j += LANES) {
-        UNROLLED for (int i = 0; i < 4; ++i) products[i] += LOAD(y[i] + j) * LOAD(v + j);
+      PLAIN_FOR (long j = 0; j < rank; j += LANES) {
+        UNROLLED_FOR (int i = 0; i < 4; ++i) products[i] += LOAD(y[i] + j) * LOAD(v + j);
       }
       const real4 rating = vload4(0, q->rated.values + e);
       const real4 term = TERM(q, rating, sums_of(products), pull);
       terms[(e - done) / 4] = (real4)(0, 1, 2, 3) < (real)(end - e) ? term : (real4)0;
       if (!fetches) continue;
-      UNROLLED for (int i = 0; i < 4; ++i) y[i] = q->factors + (long)q->rated.others[e + RUN + i] * rank;
-      AS_WRITTEN for (long j = 0; j < rank; j += CACHE_LINE) {
-        UNROLLED for (int i = 0; i < 4; ++i) PREFETCH(y[i] + j);
+      UNROLLED_FOR (int i = 0; i < 4; ++i) y[i] = q->factors + (long)q->rated.others[e + RUN + i] * rank;
+      PLAIN_FOR (long j = 0; j < rank; j += CACHE_LINE) {
+        UNROLLED_FOR (int i = 0; i < 4; ++i) PREFETCH(y[i] + j);
       }
-      UNROLLED for (int i = 0; i < 4; ++i) PREFETCH(y[i] + rank - 1);
+      UNROLLED_FOR (int i = 0; i < 4; ++i) PREFETCH(y[i] + rank - 1);
     }
-    AS_WRITTEN for (int e = done; e < end; e += 4) {
-      UNROLLED for (int i = 0; i < 4; ++i) y[i] =
-          q->factors + (long)q->rated.others[min(e + i, end - 1)] * rank;
+    PLAIN_FOR (int e = done; e < end; e += 4) {
+      UNROLLED_FOR (int i = 0; i < 4; ++i)
+        y[i] = q->factors + (long)q->rated.others[min(e + i, end - 1)] * rank;
       add_four(out, rank, y, terms[(e - done) / 4]);
     }
   }
@@ -260,7 +260,7 @@ KERNEL fit_column(__global uint* tickets, LIST_PARAMETERS, __global fal_dense* s
     long done = 0;
 #if !FAL_SCHEDULE_GPU
     real4 alongs = 0, squareses = 0;
-    AS_WRITTEN for (; done + 4 <= rated.count; done += 4) {
+    PLAIN_FOR (; done + 4 <= rated.count; done += 4) {
       __global const int* others = rated.others + done;
       PREFETCH(others + 256);
       PREFETCH(rated.values + done + 256);

@@ -22,7 +22,7 @@ INLINE bool solve_with_pivots(system s, __global real* u, long apart, real toler
   if (s.n == 0) return true;
   real on = s.diagonal[0], after = s.n > 1 ? s.above[0] : 0, right = s.x[0], noise = 0;
   bool sound = true;
-  AS_WRITTEN for (long i = 0; i + 1 < s.n; ++i) {
+  PLAIN_FOR (long i = 0; i + 1 < s.n; ++i) {
     const real4 waiting = (real4)(on, after, 0, right);
     const real4 fresh =
         (real4)(s.below[i + 1], s.diagonal[i + 1], i + 2 < s.n ? s.above[i + 1] : 0, s.x[i + 1]);
@@ -40,7 +40,7 @@ INLINE bool solve_with_pivots(system s, __global real* u, long apart, real toler
     noise = tolerance * fabs(factor * pivot.y);
   }
   real next = s.x[s.n - 1] = right / on, later = 0;
-  AS_WRITTEN for (long i = s.n - 2; i >= 0; --i) {
+  PLAIN_FOR (long i = s.n - 2; i >= 0; --i) {
     const real value =
         (s.x[i] - u[(3 * i + 1) * apart] * next - u[(3 * i + 2) * apart] * later) / u[3 * i * apart];
     later = next;
@@ -73,7 +73,7 @@ KERNEL solve_systems(__global uint* tickets, __global real* scratch, __global co
 
 #else
 
-#define EACH_LANE(l) UNROLLED for (int l = 0; l < DENSE_SYSTEMS_AT_ONCE; ++l)
+#define EACH_LANE(l) UNROLLED_FOR (int l = 0; l < DENSE_SYSTEMS_AT_ONCE; ++l)
 
 INLINE void turn_square(real4 a, real4 b, real4 c, real4 d, real4* to) {
   const real4 ab_even = (real4)(a.x, b.x, a.z, b.z), ab_odd = (real4)(a.y, b.y, a.w, b.w);
@@ -96,9 +96,9 @@ INLINE void turn_square(real4 a, real4 b, real4 c, real4 d, real4* to) {
 INLINE int solve_together(const system* s, const system* coming, __global real4* room, real tolerance) {
   const int4 lasts = (int4)(s[0].n, s[1].n, s[2].n, s[3].n) - 1;
   real4 ratio = 0, value = 0, unsafe = 0;
-  AS_WRITTEN for (long top = 0; top <= lasts.w; top += 4) {
+  PLAIN_FOR (long top = 0; top <= lasts.w; top += 4) {
     // Meanwhile the next four systems are fetched, each in its turn.
-    UNROLLED for (int i = 0; i < 16 / CACHE_LINE; ++i) {
+    UNROLLED_FOR (int i = 0; i < 16 / CACHE_LINE; ++i) {
       const system* ahead = coming + (top % CACHE_LINE / 4 + 2 * i);
       const long line = top / CACHE_LINE * CACHE_LINE;
       PREFETCH(ahead->below + line);
@@ -130,7 +130,7 @@ INLINE int solve_together(const system* s, const system* coming, __global real4*
     }
   }
   value = 0;
-  AS_WRITTEN for (long top = lasts.w / 4 * 4; top >= 0; top -= 4) {
+  PLAIN_FOR (long top = lasts.w / 4 * 4; top >= 0; top -= 4) {
     real4 rows[4], systems[4];
     EACH_LANE (i) rows[3 - i] = value = room[2 * (top + 3 - i) + 1] - room[2 * (top + 3 - i)] * value;
     turn_square(rows[0], rows[1], rows[2], rows[3], systems);
@@ -143,9 +143,9 @@ INLINE int solve_together(const system* s, const system* coming, __global real4*
     const int n = failed >> l & 1 ? 0 : s[l].n;
     __global real* const to = s[l].x;
     long i = 0;
-    AS_WRITTEN for (; i + 4 <= n; i += 4) vstore4(room[2 * i + l], 0, to + i);
-    AS_WRITTEN for (__global const real* rest = (__global const real*)(room + 2 * i + l); i < n; ++i) to[i] =
-        *rest++;
+    PLAIN_FOR (; i + 4 <= n; i += 4) vstore4(room[2 * i + l], 0, to + i);
+    PLAIN_FOR (__global const real* rest = (__global const real*)(room + 2 * i + l); i < n; ++i)
+      to[i] = *rest++;
   }
   return failed;
 }
@@ -159,14 +159,14 @@ KERNEL solve_systems(__global uint* tickets, __global real* scratch, long room, 
   EACH_TASK (task, count) {
     long order[DENSE_SYSTEMS_PER_TASK];
     int size = 0;
-    AS_WRITTEN for (long number = starts[task]; number < starts[task + 1]; ++number) {
+    PLAIN_FOR (long number = starts[task]; number < starts[task + 1]; ++number) {
       const long key = (long)FAL_VALUES(fal_member, bands)[number].columns << 32 | number;
       if (key >> 32 == 0) continue;
       int at = size++;
-      AS_WRITTEN for (; at > 0 && order[at - 1] > key; --at) order[at] = order[at - 1];
+      PLAIN_FOR (; at > 0 && order[at - 1] > key; --at) order[at] = order[at - 1];
       order[at] = key;
     }
-    AS_WRITTEN for (int done = 0; done < size; done += DENSE_SYSTEMS_AT_ONCE) {
+    PLAIN_FOR (int done = 0; done < size; done += DENSE_SYSTEMS_AT_ONCE) {
       // Spare lanes repeat the last system.
       system s[DENSE_SYSTEMS_AT_ONCE], coming[DENSE_SYSTEMS_AT_ONCE];
       EACH_LANE (l) {
@@ -174,7 +174,7 @@ KERNEL solve_systems(__global uint* tickets, __global real* scratch, long room, 
         coming[l] = system_at(bands, x, (int)order[min(done + DENSE_SYSTEMS_AT_ONCE + l, size - 1)]);
       }
       int failed = solve_together(s, coming, (__global real4*)mine, tolerance);
-      AS_WRITTEN for (int at = done; failed != 0 && at < size; ++at, failed >>= 1) {
+      PLAIN_FOR (int at = done; failed != 0 && at < size; ++at, failed >>= 1) {
         if ((failed & 1) && !solve_with_pivots(system_at(bands, x, (int)order[at]), mine, 1, tolerance))
           report(first_singular, (int)order[at]);
       }

@@ -18,14 +18,14 @@ INLINE int2 place_of(int fetch, bool along_k) {
 
 // `x` has `count` rows, and `k` columns.
 INLINE void fetch_slab(view x, long count, long done, long k, real* to) {
-  UNROLLED for (int fetch = 0; fetch < FETCHES; ++fetch) {
+  UNROLLED_FOR (int fetch = 0; fetch < FETCHES; ++fetch) {
     const int2 at = place_of(fetch, x.column == 1);
     to[fetch] = at.x < count && done + at.y < k ? AT(x, at.x, done + at.y) : 0;
   }
 }
 
 INLINE void share_slab(const real* fetched, bool along_k, __local real* to) {
-  UNROLLED for (int fetch = 0; fetch < FETCHES; ++fetch) {
+  UNROLLED_FOR (int fetch = 0; fetch < FETCHES; ++fetch) {
     const int2 at = place_of(fetch, along_k);
     to[at.y * SLAB_ROW + at.x] = fetched[fetch];
   }
@@ -35,7 +35,7 @@ INLINE void share_slab(const real* fetched, bool along_k, __local real* to) {
 INLINE int spread(int me, int i) { return i / 4 * 4 * SIDE + me * 4 + i % 4; }
 
 INLINE void read_slab(__local const real4* row, int me, real* to) {
-  UNROLLED for (int i = 0; i < TILE; i += 4) {
+  UNROLLED_FOR (int i = 0; i < TILE; i += 4) {
     const real4 run = row[spread(me, i) / 4];
     to[i] = run.x;
     to[i + 1] = run.y;
@@ -52,7 +52,8 @@ INLINE void multiply_square(long m, long n, long k, view a, view b, view c, real
   __local real4* const left_slab = room;
   __local real4* const right_slab = room + SLAB * SLAB_ROW / 4;
   real sum[TILE][TILE], next_left[FETCHES], next_right[FETCHES];
-  UNROLLED for (int i = 0; i < TILE; ++i) UNROLLED for (int j = 0; j < TILE; ++j) sum[i][j] = 0;
+  UNROLLED_FOR (int i = 0; i < TILE; ++i)
+    UNROLLED_FOR (int j = 0; j < TILE; ++j) sum[i][j] = 0;
   fetch_slab(a, m, 0, k, next_left);
   fetch_slab(across, n, 0, k, next_right);
   // At least once, so that no barrier stands under a condition.
@@ -64,17 +65,17 @@ INLINE void multiply_square(long m, long n, long k, view a, view b, view c, real
     done += SLAB;
     fetch_slab(a, m, done, k, next_left);
     fetch_slab(across, n, done, k, next_right);
-    UNROLLED_TWICE for (int l = 0; l < SLAB; ++l) {
+    TWICE_UNROLLED_FOR (int l = 0; l < SLAB; ++l) {
       real left[TILE], right[TILE];
       read_slab(left_slab + l * SLAB_ROW / 4, y, left);
       read_slab(right_slab + l * SLAB_ROW / 4, x, right);
-      UNROLLED for (int i = 0; i < TILE; ++i) UNROLLED for (int j = 0; j < TILE; ++j) sum[i][j] +=
-          left[i] * right[j];
+      UNROLLED_FOR (int i = 0; i < TILE; ++i)
+        UNROLLED_FOR (int j = 0; j < TILE; ++j) sum[i][j] += left[i] * right[j];
     }
     barrier(CLK_LOCAL_MEM_FENCE);
   } while (done < k);
-  UNROLLED for (int i = 0; i < TILE; ++i) {
-    UNROLLED for (int j = 0; j < TILE; ++j) {
+  UNROLLED_FOR (int i = 0; i < TILE; ++i) {
+    UNROLLED_FOR (int j = 0; j < TILE; ++j) {
       if (spread(y, i) >= m || spread(x, j) >= n) continue;
       __global real* to = &AT(c, spread(y, i), spread(x, j));
       *to = beta == 0 ? alpha * sum[i][j] : alpha * sum[i][j] + beta * *to;
