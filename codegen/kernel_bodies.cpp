@@ -83,7 +83,7 @@ void BodyPrinter::special(const Stmt& stmt) {
     case Action::Activate:
       out.line(fmt::format("{}_activate(c, {});", stageName(stmt.stage), list(arguments)));
       break;
-    case Action::Prefetch: printPrefetch(arguments[0], stmt.later); break;
+    case Action::Prefetch: printPrefetch(stmt); break;
     case Action::Accumulate:
       out.line(fmt::format("{0} = fal_accumulate_{1}({2});", expression(arguments[0]),
                            types.nameOf(arguments[0]->type), list(arguments)));
@@ -93,13 +93,19 @@ void BodyPrinter::special(const Stmt& stmt) {
   }
 }
 
-/// A degree stands for the list that it counts, or for that of a `later` point.
-void BodyPrinter::printPrefetch(const ir::Expr& what, bool later) {
+void BodyPrinter::printPrefetch(const Stmt& stmt) {
+  const ir::Expr& what = stmt.arguments[0];
   if (what->op != ir::Op::OutDegree && what->op != ir::Op::InDegree)
     return out.line("FAL_PREFETCH(&" + expression(what) + ");");
-  const std::string whose = fmt::format("fal_{}, &{}, {}", what->op == ir::Op::OutDegree ? "out" : "in",
-                                        storage(what->var), list(what->operands));
-  out.line(later ? "FAL_PREFETCH_LATER_LIST(" + whose + ");" : "FAL_PREFETCH_LIST(" + whose + ");");
+  const std::string lists =
+      fmt::format("fal_{}, &{}", what->op == ir::Op::OutDegree ? "out" : "in", storage(what->var));
+  const auto fetch = [&](const std::string& array) {
+    out.line(fmt::format("FAL_PREFETCH_{}LIST({}, {}, {});", stmt.later ? "LATER_" : "", array, lists,
+                         list(what->operands)));
+  };
+  fetch("FAL_ENDS_OF(" + lists + ")");
+  if (stmt.arguments.size() > 1)
+    fetch(fmt::format("FAL_WEIGHTS_OF({}, {})", lists, types.nameOf(stmt.arguments[1]->type)));
 }
 
 void BodyPrinter::printExchange(const Stmt& stmt) {

@@ -36,7 +36,7 @@ class BodyPrinter : public CPrinter {
   void declaration(const ir::Stmt& stmt) override;
   void special(const ir::Stmt& stmt) override;
 
-  void printPrefetch(const ir::Expr& what, bool later);
+  void printPrefetch(const ir::Stmt& stmt);
   void printExchange(const ir::Stmt& stmt);
   bool isPrivate(const ir::Var* bag) const;
   void printRoom(const ir::Var* bag, const std::string& size);

@@ -110,7 +110,7 @@ enum class Action {
   RunStage,  ///< in a step: runs `stage`, or with a negative one asks for an ExchangePlan
   Rescan,    ///< in a step: the candidates of `stage` are no longer known
   Activate,  ///< (Point): makes the point of the graph o a candidate of `stage`
-  Prefetch,  ///< (place), or (degree) for its list
+  Prefetch,  ///< (place), or (degree) for its list; (degree, any weight) for its weights too
   /// (place, old, wanted, next, done, value): `update` as one atomic step; see kernels/updates.cl
   Exchange,
   Accumulate,  ///< (place, value): adds a floating value, in any order with others

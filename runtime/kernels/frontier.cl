@@ -36,6 +36,7 @@
 #define FAL_PUSH_AHEAD 8
 #define FAL_PULL_AHEAD 24
 #define FAL_ARCS_AHEAD 32
+#define FAL_BOUNDS_AHEAD 768
 // A best-first round follows about this many edges for each candidate.
 #define FAL_EDGES_PER_CANDIDATE 3
 // A list this short costs about as much as putting its point off.
@@ -74,12 +75,14 @@ enum {
 #define FAL_WORST_KEY (FAL_BEFORE(FAL_KEY_LEAST, FAL_KEY_GREATEST) ? FAL_KEY_GREATEST : FAL_KEY_LEAST)
 #define FAL_BEGIN(p, key) FAL_STAGE(begin)(c, p, key)
 // What a pull knows of its candidates' keys.
+#define FAL_PULLED_KEY FAL_KEY
 #define FAL_OPEN_PULL                                          \
   const FAL_KEY best = FAL_AS_KEY(FAL_CANDIDATES->head->best); \
   const fal_bool uniform = FAL_CANDIDATES->head->uniform
 #else
 #define FAL_BEGIN(p, key) FAL_STAGE(begin)(c, p)
-#define FAL_OPEN_PULL const int best = 0
+#define FAL_PULLED_KEY int
+#define FAL_OPEN_PULL const int best = 0, uniform = true
 #endif
 // The slots that may be candidates.
 #ifdef FAL_VISITS_MIRRORS
@@ -174,6 +177,7 @@ FAL_INLINE void FAL_STAGE(detach)(FAL_CONTEXT* c) {
 #undef FAL_READS_EDGE
 #undef FAL_BEGIN
 #undef FAL_OPEN_PULL
+#undef FAL_PULLED_KEY
 #undef FAL_EDGE
 #undef FAL_FETCH_WEIGHT
 #undef FAL_WEIGHT

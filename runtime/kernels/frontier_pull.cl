@@ -2,6 +2,23 @@
 // neighbours.
 
 #ifdef FAL_BACKWARD
+// Takes the offers of the candidates among the neighbours of `t`, until it can change no more.
+FAL_INLINE void FAL_STAGE(pull_to)(FAL_CONTEXT* c, int t, __global const uint* frontier, FAL_PULLED_KEY best,
+                                   fal_bool uniform) {
+  const fal_graph* g = &c->FAL_GRAPH;
+  const long end = FAL_BACKWARD(end)(g, t);
+  FAL_FOR (long first = FAL_BACKWARD(begin)(g, t); first < end; first += FAL_PROBES) {
+    FAL_FOR (uint found = fal_probe(frontier, FAL_BACKWARD(ends)(g) + first, end - first); found != 0;
+             found &= found - 1) {
+      const long arc = first + FAL_LOWEST_BIT(found);
+      const int p = FAL_BACKWARD(neighbour)(g, arc);
+      if (!FAL_BEGIN(p, uniform ? best : FAL_STAGE(key)(c, p))) continue;
+      FAL_STAGE(edge)(c, p, t, FAL_EDGE(FAL_BACKWARD, arc), FAL_WEIGHT_AT(FAL_BACKWARD, arc));
+      if (!FAL_STAGE(open)(c, t, best)) return;
+    }
+  }
+}
+
 FAL_PHASE void FAL_STAGE(pull)(const FAL_CONTEXT* shared) {
   FAL_COPY_WORKER(shared);
   FAL_STAGE(start)(c);
@@ -17,25 +34,20 @@ FAL_PHASE void FAL_STAGE(pull)(const FAL_CONTEXT* shared) {
       FAL_FOR (; word < last && size <= FAL_BATCH - 32; ++word) {
         uint open = fal_present(word, g->shape.owned);
         FAL_KEEP_BITS(open, word, t, FAL_STAGE(open)(c, t, best));
+        FAL_FOR (int line = 0; open != 0 && line < 32; line += 8)
+          FAL_PREFETCH(FAL_BACKWARD(bounds)(g) + fal_bounds_at(g, word * 32 + FAL_BOUNDS_AHEAD + line));
         FAL_KEEP_BITS(open, word, t, FAL_BACKWARD(end)(g, t) > FAL_BACKWARD(begin)(g, t));
         FAL_FOR_BITS (t, word, open) batch[size++] = t;
       }
       FAL_FOR (int i = -FAL_PULL_AHEAD; i < size; ++i) {
-        if (i + FAL_PULL_AHEAD < size)
-          FAL_PREFETCH(FAL_BACKWARD(ends)(g) + FAL_BACKWARD(begin)(g, batch[i + FAL_PULL_AHEAD]));
-        if (i < 0) continue;
-        const int t = batch[i];
-        const long end = FAL_BACKWARD(end)(g, t);
-        FAL_FOR (long arc = FAL_BACKWARD(begin)(g, t); arc < end; ++arc) {
-          // Most arcs lead to no candidate, and a loop of their own keeps all that it needs in registers.
-          FAL_FOR (; arc < end; ++arc)
-            if (fal_has_bit(frontier, FAL_BACKWARD(neighbour)(g, arc))) break;
-          if (arc == end) break;
-          const int p = FAL_BACKWARD(neighbour)(g, arc);
-          if (!FAL_BEGIN(p, uniform ? best : FAL_STAGE(key)(c, p))) continue;
-          FAL_STAGE(edge)(c, p, t, FAL_EDGE(FAL_BACKWARD, arc), FAL_WEIGHT_AT(FAL_BACKWARD, arc));
-          if (!FAL_STAGE(open)(c, t, best)) break;
+        if (i + FAL_PULL_AHEAD < size) {
+          __global const int* list =
+              FAL_BACKWARD(ends)(g) + FAL_BACKWARD(begin)(g, batch[i + FAL_PULL_AHEAD]);
+          FAL_PREFETCH(list);
+          FAL_PREFETCH(list + FAL_PROBES - 1);
         }
+        if (i < 0) continue;
+        FAL_STAGE(pull_to)(c, batch[i], frontier, best, uniform);
       }
     }
 #ifdef FAL_KEEPS_PASSING

@@ -23,20 +23,23 @@
 #define FAL_FOR for
 #endif
 
-// The first two lines of a point's list.
-#define FAL_PREFETCH_LIST(side, g, p)                \
-  FAL_PREFETCH(side##_ends(g) + side##_begin(g, p)); \
-  FAL_PREFETCH(side##_ends(g) + side##_begin(g, p) + 15)
-
+// The first two lines of a point's list, or of its weights.
+#define FAL_ENDS_OF(side, g) side##_ends(g)
+#define FAL_WEIGHTS_OF(side, g, type) (&side##_weight(type, g, 0))
+#define FAL_PREFETCH_LIST(array, side, g, p) \
+  FAL_PREFETCH(array + side##_begin(g, p));  \
+  FAL_PREFETCH(array + side##_begin(g, p) + 15)
 // Short lists are those of meshes and roads. They lie close together, and so do their neighbours.
 #define FAL_HAS_LONG_LISTS(g) ((g)->shape.edges >= 8L * (g)->shape.points)
-
 // For a sweep that is about to walk the list of `p`. Where few points walk theirs, few such requests are
 // wasted; where most do, most lists have been asked for. The slack after the bounds allows for the points too
-// many.
-#define FAL_PREFETCH_LATER_LIST(side, g, p) \
-  if (FAL_HAS_LONG_LISTS(g)) {              \
-    FAL_PREFETCH_LIST(side, g, p + 16);     \
+// many. Short lists are one stream, which a core does not follow far enough ahead by itself.
+#define FAL_PREFETCH_LATER_LIST(array, side, g, p)              \
+  if (FAL_HAS_LONG_LISTS(g)) {                                  \
+    FAL_PREFETCH_LIST(array, side, g, p + 16);                  \
+  } else {                                                      \
+    FAL_PREFETCH(side##_bounds(g) + fal_bounds_at(g, p + 256)); \
+    FAL_PREFETCH(array + side##_begin(g, p) + 384);             \
   }
 
 // `plain` if no other worker can interfere, and otherwise `atomic`. An FPGA has only one worker.

@@ -32,6 +32,19 @@ FAL_INLINE uint fal_present(long word, long count) {
   return (uint)((1UL << clamp(count - word * 32, 0L, 32L)) - 1);
 }
 
+#define FAL_PROBES 8
+
+// A bit for each of the first FAL_PROBES of `count` points that is in the bitmap. Testing them together
+// spares a branch that would go wrong in nearly every list. Every array has slack to read into.
+FAL_INLINE uint fal_probe(__global const uint* bits, __global const int* list, int count) {
+  int points[FAL_PROBES];
+  vstore8(vload8(0, list) & ((int8)(0, 1, 2, 3, 4, 5, 6, 7) < count), 0, points);
+  uint found = 0;
+#pragma unroll
+  for (int i = 0; i < FAL_PROBES; ++i) found |= (uint)fal_has_bit(bits, points[i]) << i;
+  return found & ((1u << min(count, FAL_PROBES)) - 1);
+}
+
 #define FAL_FOR_BITS(p, word, bits) \
   FAL_FOR (uint left = (bits), p; left != 0 && (p = (word)*32 + FAL_LOWEST_BIT(left), true); left &= left - 1)
 

@@ -33,19 +33,28 @@ Tiles makeTiles(int32_t points, const int64_t* bounds, int gaps, const int32_t* 
   Tiles tiles{HostArray<int64_t>(blocks * blocks + 1), HostArray<uint32_t>(rowBegins.back())};
   tiles.bounds[blocks * blocks] = rowBegins.back();
   uint32_t* edges = tiles.edges.data();
+  // Among scattered stores a core loses track of its streams.
+  constexpr int readAhead = 768;
+  constexpr int writeAhead = 32;
   // A row of tiles is counted and filled in one go, while its lists are in the cache.
 #pragma omp parallel for schedule(dynamic) if (parallel)
   for (int64_t block = 0; block < blocks; ++block) {
     std::vector<int64_t> places(blocks);
     const int64_t last = blockEnd(block);
     for (int64_t p = block << shift; p < last; ++p)
-      for (int64_t arc = bounds[p << gaps], end = bounds[(p << gaps) + 1]; arc < end; ++arc)
+      for (int64_t arc = bounds[p << gaps], end = bounds[(p << gaps) + 1]; arc < end; ++arc) {
+        __builtin_prefetch(ends + arc + readAhead);
         ++places[ends[arc] >> shift];
+      }
     std::exclusive_scan(places.begin(), places.end(), places.begin(), rowBegins[block]);
     std::copy(places.begin(), places.end(), &tiles.bounds[block * blocks]);
     for (int64_t p = block << shift; p < last; ++p)
-      for (int64_t arc = bounds[p << gaps], end = bounds[(p << gaps) + 1]; arc < end; ++arc)
-        edges[places[ends[arc] >> shift]++] = (ends[arc] & offsetMask) << 16U | (p & offsetMask);
+      for (int64_t arc = bounds[p << gaps], end = bounds[(p << gaps) + 1]; arc < end; ++arc) {
+        __builtin_prefetch(ends + arc + readAhead);
+        uint32_t* place = edges + places[ends[arc] >> shift]++;
+        __builtin_prefetch(place + writeAhead, 1);
+        *place = (ends[arc] & offsetMask) << 16U | (p & offsetMask);
+      }
   }
   return tiles;
 }

@@ -50,6 +50,7 @@ std::optional<Stmt> prefetcherFor(Module& module, const Stmt& list) {
 Block listPrefetches(const Stmt& list, bool later) {
   const auto fetch = [&](Direction side) {
     Stmt stmt = action(Action::Prefetch, nullptr, {degreeOf(list.object, side, list.value)});
+    if (mentions(list.body, list.weight)) stmt.arguments.push_back(zero(list.weight->type));
     stmt.later = later;
     return stmt;
   };
