@@ -169,6 +169,12 @@ TEST_CASE("a double colon within ids is no separator", "[io]") {
   CHECK(outcome("1::Toy Story::3\n", weighted(ScalarType::Int, "ratings")) == "2: user:1>item:Toy Story:3");
 }
 
+TEST_CASE("nor is a comma or a bar within the ids of a text with blanks", "[io]") {
+  CHECK(outcome("0,0 0,1\n0,1 1,1\n") == "3: 0,0>0,1 0,1>1,1");
+  CHECK(outcome("gi|12 gi|13 5\ngi|13 gi|14 2\n", weighted()) == "3: gi|12>gi|13:5 gi|13>gi|14:2");
+  CHECK(outcome("1|Ann Lee|5\n2|Bo Wu|7\n", weighted()) == "4: 1>Ann Lee:5 2>Bo Wu:7");
+}
+
 TEST_CASE("a file of many chunks gives every edge, and the line of its first error", "[io]") {
   const std::string prefix = GENERATE("", "n");
   constexpr int lines = 150000;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "runtime/base/error.h"
 #include "runtime/base/text.h"
@@ -95,6 +96,21 @@ bool colonsAreInIds(const Sample& other) {
          });
 }
 
+/// Whether a mark is part of the ids of a text with blanks between its fields, as in `3,4 3,5` or `gi|12
+/// gi|13`: it stands inside both ids of every row, and some id is a source and a target.
+bool marksAreInIds(const Sample& byBlanks, char mark) {
+  const auto isInside = [&](const std::string& id) {
+    return id.find(mark) != std::string::npos && id.front() != mark && id.back() != mark;
+  };
+  std::set<std::string> sources;
+  for (const Row& row : byBlanks.rows) {
+    if (row.cells.size() < 2 || !isInside(row.cells[0]) || !isInside(row.cells[1])) return false;
+    sources.insert(row.cells[0]);
+  }
+  return std::any_of(byBlanks.rows.begin(), byBlanks.rows.end(),
+                     [&](const Row& row) { return sources.count(row.cells[1]) != 0; });
+}
+
 Sample chooseSeparator(const TextFile& file, const std::string& format) {
   const std::string_view head = file.head();
   if (format == "tsv") return {head, '\t'};
@@ -111,6 +127,7 @@ Sample chooseSeparator(const TextFile& file, const std::string& format) {
     if (separator == "::" && format != "ratings" &&
         (colonsAreInIds(byBlanks) || (best && colonsAreInIds(*best))))
       continue;
+    if (separator != "::" && format != "csv" && marksAreInIds(byBlanks, separator[0])) continue;
     Sample sample(head, separator[0]);
     const bool inMostRows = sample.regularRows * 2 >= sample.rows.size() || sample.numericRows > 0;
     if ((inMostRows || format == "csv" || endsWith(file.input().name(), ".csv")) && isBetter(sample)) {
