@@ -1,4 +1,5 @@
 #include "codegen/host_printer.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 #include <fmt/format.h>

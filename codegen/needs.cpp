@@ -1,4 +1,5 @@
 #include "codegen/needs.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 #include <fmt/format.h>

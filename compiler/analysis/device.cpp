@@ -1,4 +1,5 @@
 #include "compiler/analysis/device.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 #include "compiler/ir/walk.h"

@@ -1,4 +1,5 @@
 #include "compiler/analysis/effects.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>

@@ -1,4 +1,5 @@
 #include "compiler/analysis/merges.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace fal::ir {

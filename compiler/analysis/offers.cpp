@@ -1,4 +1,5 @@
 #include "compiler/analysis/offers.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>

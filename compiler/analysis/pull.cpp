@@ -1,4 +1,5 @@
 #include "compiler/analysis/pull.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace fal::ir {

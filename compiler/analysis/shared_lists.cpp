@@ -1,4 +1,5 @@
 #include "compiler/analysis/shared_lists.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace fal::ir {

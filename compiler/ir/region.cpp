@@ -1,4 +1,5 @@
 #include "compiler/ir/region.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>

@@ -1,4 +1,5 @@
 #include "compiler/ir/walk.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>

@@ -13,8 +13,4 @@ namespace fal::rt {
 /// A failed OpenCL call in the user's terms.
 std::string describe(const cl::Error& error);
 
-/// The devices that `--device` names; by default the best that can run `kernels`, a GPU before a CPU. A CPU
-/// device gets `threads` threads if it lets us choose.
-std::vector<cl::Device> chooseDevices(const std::string& choice, int threads, std::string_view kernels = {});
-
 }  // namespace fal::rt

@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "runtime/device/device_list.h"
+
 namespace fal::rt {
 
 int takeShareOfCores(Transport& transport) {

@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
+#include "runtime/device/device_list.h"
 #include "stdlib/dense/engine/tuning.h"
 #include "tools/tune/probes.h"
 #include "tools/tune/workload.h"

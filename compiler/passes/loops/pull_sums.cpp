@@ -1,5 +1,6 @@
 
 #include <llvm/ADT/STLExtras.h>
+
 #include "compiler/analysis/effects.h"
 #include "compiler/passes/build.h"
 #include "compiler/passes/passes.h"

@@ -1,4 +1,5 @@
 #include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 
 #include "compiler/analysis/offers.h"

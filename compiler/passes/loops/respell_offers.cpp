@@ -1,5 +1,6 @@
 
 #include <llvm/ADT/STLExtras.h>
+
 #include "compiler/analysis/values.h"
 #include "compiler/passes/passes.h"
 

@@ -1,5 +1,6 @@
 
 #include <llvm/ADT/STLExtras.h>
+
 #include "compiler/analysis/effects.h"
 #include "compiler/ir/region.h"
 #include "compiler/passes/build.h"

@@ -1,4 +1,5 @@
 #include <llvm/ADT/STLExtras.h>
+
 #include <utility>
 
 #include "compiler/analysis/values.h"

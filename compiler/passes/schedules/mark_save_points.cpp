@@ -1,5 +1,6 @@
 
 #include <llvm/ADT/STLExtras.h>
+
 #include "compiler/analysis/device.h"
 #include "compiler/analysis/liveness.h"
 #include "compiler/passes/build.h"

@@ -1,5 +1,6 @@
 
 #include <llvm/ADT/STLExtras.h>
+
 #include "compiler/analysis/offers.h"
 #include "compiler/analysis/rounds.h"
 #include "compiler/ir/region.h"

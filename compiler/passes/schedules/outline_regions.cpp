@@ -1,5 +1,6 @@
 
 #include <llvm/ADT/STLExtras.h>
+
 #include "compiler/analysis/device.h"
 #include "compiler/analysis/effects.h"
 #include "compiler/ir/region.h"

@@ -1,4 +1,5 @@
 #include <llvm/ADT/STLExtras.h>
+
 #include "compiler/passes/stages/lanes.h"
 
 namespace fal::ir {

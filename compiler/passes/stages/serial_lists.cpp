@@ -1,4 +1,5 @@
 #include "compiler/passes/stages/serial_lists.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 #include "compiler/analysis/effects.h"

@@ -1,4 +1,5 @@
 #include <llvm/ADT/STLExtras.h>
+
 #include "compiler/passes/stages/lanes.h"
 
 #include "compiler/analysis/keys.h"
