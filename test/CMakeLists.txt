@@ -15,8 +15,8 @@ set_source_files_properties(unit/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION 
 add_test(NAME unit_tests COMMAND unit_tests)
 
 find_package(OpenCL REQUIRED)
-add_library(overstated_memory MODULE mocks/overstated_memory.cpp)
-target_link_libraries(overstated_memory PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
+add_library(faulty_driver MODULE mocks/faulty_driver.cpp)
+target_link_libraries(faulty_driver PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
 
 # tools/fuzz builds these. In other builds they only give clang-tidy their compile commands.
 add_executable(fuzz_front_end EXCLUDE_FROM_ALL fuzz/front_end.cpp)

@@ -125,20 +125,29 @@ cl::Program Device::findInBinary(const KernelLibrary& library) const {
 }
 
 cl::Program Device::build(const KernelLibrary& library) const {
-  cl::Program program(context_, completeSource(library, schedule_));
   std::string options =
       fmt::format("-cl-std=CL1.2 -w -DFAL_HAS_DOUBLE={:d} -DFAL_HAS_LONG_ATOMICS={:d} -DFAL_NVIDIA={}",
                   features_.doubles, features_.longAtomics, features_.nvidiaCapability);
   if (const size_t place = library.options.find(registersOption); place != std::string::npos)
     options += fmt::format(" -cl-nv-maxrregcount={}",
                            std::stoi(library.options.substr(place + registersOption.size())));
-  try {
-    program.build({device_}, options.c_str());
-  } catch (const cl::BuildError&) {
-    throw Error(fmt::format("{} cannot build this program's kernels:\n{}", name(),
-                            program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));
+  return compile(completeSource(library, schedule_), options);
+}
+
+cl::Program Device::compile(const std::string& source, const std::string& options) const {
+  // PoCL's cache has no lock, so a build can fail because another rank stores the same one just then.
+  constexpr int attempts = 3;
+  for (int attempt = 1;; ++attempt) {
+    cl::Program program(context_, source);
+    try {
+      program.build({device_}, options.c_str());
+      return program;
+    } catch (const cl::BuildError&) {
+      if (attempt == attempts)
+        throw Error(fmt::format("{} cannot build this program's kernels:\n{}", name(),
+                                program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));
+    }
   }
-  return program;
 }
 
 cl::Kernel& Device::kernel(std::string_view source, const std::string& options, const std::string& name,

@@ -53,6 +53,8 @@ class Device {
   void require(const Needs& needs);
   void requireDoubles(const std::string& place) const;
 
+  /// Builds a text that needs none of the skeletons. Throws Error with the compiler's log.
+  cl::Program compile(const std::string& source, const std::string& options = "") const;
   /// The kernel of this name in `source`, which is static text and is built at the first call with these
   /// options (see KernelLibrary). `fresh` says whether this is the first call for the kernel.
   cl::Kernel& kernel(std::string_view source, const std::string& options, const std::string& name,

@@ -20,13 +20,12 @@ double speedOf(Device& device) {
   DeviceArray table(device, entries * sizeof(cl_uint));
   std::fill_n(table.onHost(), table.size(), 1);
 
-  cl::Program program(device.context(), R"(
+  const cl::Program program = device.compile(R"(
     __kernel void gather(__global uint* table, uint mask, uint reads) {
       uint sum = 0;
       for (uint i = get_global_id(0); i < reads; i += get_global_size(0)) sum += table[i * 2654435761u >> 7 & mask];
       if (sum == 1) table[0] = sum;
     })");
-  program.build({handle});
   cl::Kernel kernel(program, "gather");
   kernel.setArg(0, table.onDevice());
   kernel.setArg(1, entries - 1);

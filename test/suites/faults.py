@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from harness import graphs
 from harness.compare import one_message, require_lines
 from harness.core import BUILD, EXHAUSTIVE, FALC, Suite, falc, finish, require, run, start, write
-from harness.fixtures import PAGERANK
+from harness.fixtures import PAGERANK, ROADS
 from harness.targets import UNOPTIMISED_KERNELS
 
 COUNT = "void main(Graph g) { int n = 0; foreach (e In g.edges) n++; output(n); }\n"
@@ -88,7 +88,7 @@ def failed_allocations(folder):
     wanted = falc(*words).succeeded().stdout.splitlines()
 
     def with_room(room, *options):
-        mock = {"LD_PRELOAD": BUILD / "test/liboverstated_memory.so", "FALC_TEST_ROOM": room}
+        mock = {"LD_PRELOAD": BUILD / "test/libfaulty_driver.so", "FALC_TEST_ROOM": room}
         return falc(*words, "--copy-buffers", *options, env=mock)
 
     require_lines(with_room(2 << 20, "--stats", stats), wanted)
@@ -96,6 +96,19 @@ def failed_allocations(folder):
     for room in (0, 4096):
         one_message(with_room(room, "--output", output), "memory")
         require(not output.exists(), "a partial output")
+
+
+@fault_test
+def failed_builds(_folder):
+    words = ["run", PAGERANK, ROADS[0]]
+
+    def failing(builds):
+        return falc(
+            *words, env={"LD_PRELOAD": BUILD / "test/libfaulty_driver.so", "FALC_TEST_FAILED_BUILDS": builds}
+        )
+
+    require_lines(failing(2).succeeded(), falc(*words).succeeded().stdout.splitlines())
+    failing(100).failed_with("cannot build this program's kernels")
 
 
 @fault_test
