@@ -13,12 +13,6 @@
 namespace fal::rt {
 namespace {
 
-template <class T>
-T summed(Transport& transport, T own) {
-  const std::vector<T> all = transport.gathered(own);
-  return std::accumulate(all.begin(), all.end(), T{});
-}
-
 /// The part of the edges that lead to another partition, from a sample.
 double cutOf(const SpreadGraph& graph, const Owners& owners) {
   const int64_t stride = graph.edges / 65536 + 1;
@@ -33,8 +27,9 @@ double cutOf(const SpreadGraph& graph, const Owners& owners) {
       cut += owners.of(block.row(row, 0).point) != owners.of(block.indexOf(block.lists->ends[arc])) ? 1 : 0;
     }
   }
-  return static_cast<double>(summed(*graph.transport, cut)) /
-         static_cast<double>(summed(*graph.transport, seen) + 1);
+  std::vector<int64_t> totals = {cut, seen};
+  graph.transport->sum(totals);
+  return static_cast<double>(totals[0]) / static_cast<double>(totals[1] + 1);
 }
 
 /// Some of the out-neighbours of each of these points.
@@ -94,7 +89,9 @@ uint64_t fingerprint(const SpreadGraph& graph, const std::vector<double>& shares
       hash = hash * 0x9e3779b97f4a7c15U + block.indexOf(row.ends[arc]) + 1;
     sum += fal_hash(hash);
   });
-  sum = summed(*graph.transport, sum);
+  // This sum wraps, which Transport::sum's signed one may not.
+  const std::vector<uint64_t> ofRanks = graph.transport->gathered(sum);
+  sum = std::accumulate(ofRanks.begin(), ofRanks.end(), uint64_t{0});
   // Measured shares differ a little from run to run.
   for (const double share : shares)
     sum = fal_hash(sum + std::lround(share * 8 * static_cast<double>(shares.size())));
